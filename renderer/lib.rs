@@ -1,0 +1,7 @@
+//! A Vulkan renderer whose point and spot lights cast soft shadows that match ray tracing.
+
+pub mod scene;
+mod space;
+
+pub use glam;
+pub use space::Aabb;

@@ -1,0 +1,61 @@
+//! A hierarchy over the visible instances, so that a query costs what it finds.
+
+use super::{InstanceId, Scene, Stamp};
+use crate::space::{Aabb, Bvh};
+
+/// A visible instance and its box in the world.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub id: InstanceId,
+    pub bounds: Aabb,
+    stamp: Option<Stamp>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SceneIndex {
+    pub(super) stamp: Stamp,
+    meshes: Stamp,
+    placed: Vec<Placed>,
+    bvh: Bvh,
+    /// Refitting loosens the hierarchy, so it is rebuilt once there have been several moves for each instance.
+    moves: usize,
+}
+
+impl SceneIndex {
+    pub(super) fn update(&mut self, scene: &Scene) {
+        let shown = |id| scene.instance(id).is_some_and(|instance| instance.is_drawn(&scene.meshes[instance.mesh]));
+        let place = |id| {
+            let instance = &scene.instances[id];
+            let bounds = scene.meshes[instance.mesh].bounds().transformed(&instance.world_from_object);
+            Placed { id, bounds, stamp: scene.instances.stamp(id) }
+        };
+        let all = || scene.instances().map(|(id, _)| id).filter(|&id| shown(id));
+        let same_members = all().count() == self.placed.len() && self.placed.iter().all(|placed| shown(placed.id));
+        if same_members && self.meshes == scene.meshes.changed() && self.moves < 16 * self.placed.len() {
+            for placed in self.placed.iter_mut().filter(|placed| placed.stamp != scene.instances.stamp(placed.id)) {
+                *placed = place(placed.id);
+                self.moves += 1;
+            }
+            self.bvh.refit(&self.placed, |placed| placed.bounds);
+        } else {
+            self.placed = all().map(place).collect();
+            self.bvh = Bvh::of_boxes(&mut self.placed, |placed| placed.bounds);
+            self.moves = 0;
+        }
+        self.meshes = scene.meshes.changed();
+        self.stamp = scene.instances.changed().max(self.meshes);
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        self.bvh.bounds()
+    }
+
+    pub fn all(&self) -> &[Placed] {
+        &self.placed
+    }
+
+    /// Visits each instance whose box `accept` passes.
+    pub fn query(&self, accept: impl Fn(&Aabb) -> bool, visit: impl FnMut(&Placed)) {
+        self.bvh.query(&self.placed, |placed| placed.bounds, accept, visit);
+    }
+}

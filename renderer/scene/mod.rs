@@ -1,0 +1,298 @@
+//! The retained scene: meshes, textures, materials, instances, lights and a camera, changed by handle.
+//!
+//! Lengths are in metres, angles in radians, +Y is up and world positions are `f64`. Every value is checked
+//! as it enters, so a scene can always be drawn, and a refused change leaves it as it was.
+
+mod camera;
+mod index;
+mod instance;
+mod light;
+mod material;
+mod mesh;
+mod store;
+mod texture;
+
+use std::sync::{Arc, Mutex};
+
+use glam::Vec3;
+
+pub use camera::{Camera, Projection, Viewpoint};
+pub(crate) use index::{Placed, SceneIndex};
+pub use instance::Instance;
+pub use light::{Light, LightKind, SpotFalloff};
+pub use material::{AlphaMode, Material, linear_from_srgb};
+pub use mesh::{Mesh, MeshData};
+pub(crate) use store::Stamp;
+use store::Store;
+pub use texture::{Filter, Sampler, Texture, TextureRef, Wrap};
+
+use crate::space::Aabb;
+
+slotmap::new_key_type! {
+    /// A mesh in a [`Scene`].
+    pub struct MeshId;
+    /// A texture in a [`Scene`].
+    pub struct TextureId;
+    /// A material in a [`Scene`].
+    pub struct MaterialId;
+    /// An instance in a [`Scene`].
+    pub struct InstanceId;
+    /// A light in a [`Scene`].
+    pub struct LightId;
+}
+
+/// Why a scene refused a value.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SceneError {
+    /// A value is out of range, not finite, or at odds with another.
+    #[error("{kind} {name:?}: {problem}")]
+    Invalid {
+        /// What was refused, such as `light`.
+        kind: &'static str,
+        /// Its name.
+        name: String,
+        /// The rule that it breaks.
+        problem: String,
+    },
+    /// The handle's object was removed.
+    #[error("the {0} is not in this scene")]
+    Missing(&'static str),
+    /// Something in the scene still refers to the object.
+    #[error("the {kind} cannot be removed while it has {users} user(s)")]
+    InUse {
+        /// What was to be removed.
+        kind: &'static str,
+        /// How many references remain.
+        users: usize,
+    },
+}
+
+type Result<T> = std::result::Result<T, SceneError>;
+
+/// Refuses with the first of `rules` that does not hold.
+fn check(kind: &'static str, name: &str, rules: &[(bool, &str)]) -> Result<()> {
+    match rules.iter().find(|(holds, _)| !holds) {
+        Some((_, problem)) => Err(SceneError::Invalid { kind, name: name.into(), problem: (*problem).into() }),
+        None => Ok(()),
+    }
+}
+
+fn is_amount(value: Vec3) -> bool {
+    value.is_finite() && value.min_element() >= 0.0
+}
+
+/// Everything that a frame shows. It holds no GPU state, so it can be built on any thread.
+#[derive(Debug)]
+pub struct Scene {
+    pub(crate) meshes: Store<MeshId, Mesh>,
+    pub(crate) textures: Store<TextureId, Texture>,
+    pub(crate) materials: Store<MaterialId, Material>,
+    pub(crate) instances: Store<InstanceId, Instance>,
+    lights: Store<LightId, Light>,
+    camera: Camera,
+    ambient: Option<Vec3>,
+    index: Mutex<Arc<SceneIndex>>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    /// An empty scene, seen from the origin along −Z.
+    pub fn new() -> Self {
+        Self {
+            meshes: Store::new("mesh"),
+            textures: Store::new("texture"),
+            materials: Store::new("material"),
+            instances: Store::new("instance"),
+            lights: Store::new("light"),
+            camera: Camera::default(),
+            ambient: None,
+            index: Mutex::default(),
+        }
+    }
+
+    /// Adds a mesh, for instances to show.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {
+        self.meshes.insert(mesh)
+    }
+
+    /// Gives every instance of a mesh new geometry.
+    pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
+        self.meshes.replace(id, mesh).map(drop)
+    }
+
+    /// Removes a mesh that no instance uses.
+    pub fn remove_mesh(&mut self, id: MeshId) -> Result<Mesh> {
+        self.meshes.remove(id)
+    }
+
+    /// The mesh, unless it was removed.
+    pub fn mesh(&self, id: MeshId) -> Option<&Mesh> {
+        self.meshes.get(id).ok()
+    }
+
+    /// Adds a texture, for materials to use.
+    pub fn add_texture(&mut self, texture: Texture) -> TextureId {
+        self.textures.insert(texture)
+    }
+
+    /// Gives every material that uses a texture new texels.
+    pub fn replace_texture(&mut self, id: TextureId, texture: Texture) -> Result<()> {
+        self.textures.replace(id, texture).map(drop)
+    }
+
+    /// Removes a texture that no material uses.
+    pub fn remove_texture(&mut self, id: TextureId) -> Result<Texture> {
+        self.textures.remove(id)
+    }
+
+    /// The texture, unless it was removed.
+    pub fn texture(&self, id: TextureId) -> Option<&Texture> {
+        self.textures.get(id).ok()
+    }
+
+    /// Adds a material, for instances to use.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        self.check_material(&material)?;
+        self.textures.exchange([], material.texture_ids());
+        Ok(self.materials.insert(material))
+    }
+
+    /// Changes a material.
+    pub fn edit_material(&mut self, id: MaterialId, edit: impl FnOnce(&mut Material)) -> Result<()> {
+        let Some(new) = self.materials.edited(id, edit)? else { return Ok(()) };
+        self.check_material(&new)?;
+        self.textures.exchange(self.materials[id].texture_ids(), new.texture_ids());
+        self.materials.replace(id, new).map(drop)
+    }
+
+    fn check_material(&self, material: &Material) -> Result<()> {
+        material.check()?;
+        material.texture_ids().try_for_each(|id| self.textures.get(id).map(drop))
+    }
+
+    /// Removes a material that no instance uses.
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<Material> {
+        let material = self.materials.remove(id)?;
+        self.textures.exchange(material.texture_ids(), []);
+        Ok(material)
+    }
+
+    /// The material, unless it was removed.
+    pub fn material(&self, id: MaterialId) -> Option<&Material> {
+        self.materials.get(id).ok()
+    }
+
+    /// Places a mesh in the world.
+    pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
+        self.check_instance(&instance)?;
+        self.meshes.exchange([], [instance.mesh]);
+        self.materials.exchange([], [instance.material]);
+        Ok(self.instances.insert(instance))
+    }
+
+    /// Moves, hides or otherwise changes an instance. An edit that changes nothing costs nothing.
+    pub fn edit_instance(&mut self, id: InstanceId, edit: impl FnOnce(&mut Instance)) -> Result<()> {
+        let Some(new) = self.instances.edited(id, edit)? else { return Ok(()) };
+        self.check_instance(&new)?;
+        self.meshes.exchange([self.instances[id].mesh], [new.mesh]);
+        self.materials.exchange([self.instances[id].material], [new.material]);
+        self.instances.replace(id, new).map(drop)
+    }
+
+    fn check_instance(&self, instance: &Instance) -> Result<()> {
+        self.meshes.get(instance.mesh)?;
+        self.materials.get(instance.material)?;
+        instance.check()
+    }
+
+    /// Removes an instance. Its mesh and material stay.
+    pub fn remove_instance(&mut self, id: InstanceId) -> Result<Instance> {
+        let instance = self.instances.remove(id)?;
+        self.meshes.exchange([instance.mesh], []);
+        self.materials.exchange([instance.material], []);
+        Ok(instance)
+    }
+
+    /// The instance, unless it was removed.
+    pub fn instance(&self, id: InstanceId) -> Option<&Instance> {
+        self.instances.get(id).ok()
+    }
+
+    /// Every instance.
+    pub fn instances(&self) -> impl ExactSizeIterator<Item = (InstanceId, &Instance)> {
+        self.instances.iter()
+    }
+
+    /// Adds a light.
+    pub fn add_light(&mut self, light: Light) -> Result<LightId> {
+        light.check()?;
+        Ok(self.lights.insert(light))
+    }
+
+    /// Changes a light.
+    pub fn edit_light(&mut self, id: LightId, edit: impl FnOnce(&mut Light)) -> Result<()> {
+        let Some(new) = self.lights.edited(id, edit)? else { return Ok(()) };
+        new.check()?;
+        self.lights.replace(id, new).map(drop)
+    }
+
+    /// Removes a light.
+    pub fn remove_light(&mut self, id: LightId) -> Result<Light> {
+        self.lights.remove(id)
+    }
+
+    /// The light, unless it was removed.
+    pub fn light(&self, id: LightId) -> Option<&Light> {
+        self.lights.get(id).ok()
+    }
+
+    /// Every light: in the order of adding, until one is removed.
+    pub fn lights(&self) -> impl ExactSizeIterator<Item = (LightId, &Light)> {
+        self.lights.iter()
+    }
+
+    /// The camera.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    /// Replaces the camera.
+    pub fn set_camera(&mut self, camera: Camera) -> Result<()> {
+        camera.check()?;
+        self.camera = camera;
+        Ok(())
+    }
+
+    /// The luminance of the uniform surroundings, in cd/m². Unless set, it is 0 in a scene with lights and
+    /// 1 in a scene with none.
+    pub fn ambient(&self) -> Vec3 {
+        self.ambient.unwrap_or(if self.lights().len() == 0 { Vec3::ONE } else { Vec3::ZERO })
+    }
+
+    /// Sets the [`ambient`](Self::ambient) luminance; `None` restores the default.
+    pub fn set_ambient(&mut self, luminance: Option<Vec3>) -> Result<()> {
+        check("scene", "ambient", &[(luminance.is_none_or(is_amount), "it must be finite and not negative")])?;
+        self.ambient = luminance;
+        Ok(())
+    }
+
+    /// The box around every visible instance.
+    pub fn bounds(&self) -> Aabb {
+        self.index().bounds()
+    }
+
+    /// Where the instances are now. It is brought up to date on the first call after a change.
+    pub(crate) fn index(&self) -> Arc<SceneIndex> {
+        let mut index = self.index.lock().expect("updating the index does not panic");
+        if index.stamp != self.instances.changed().max(self.meshes.changed()) {
+            Arc::make_mut(&mut index).update(self);
+        }
+        Arc::clone(&index)
+    }
+}

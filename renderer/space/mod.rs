@@ -1,0 +1,9 @@
+//! Boxes, frusta and a hierarchy over boxes: what culling and atlas planning are made of.
+
+mod aabb;
+mod bvh;
+mod frustum;
+
+pub use aabb::Aabb;
+pub(crate) use bvh::Bvh;
+pub(crate) use frustum::Frustum;
