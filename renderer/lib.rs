@@ -1,5 +1,6 @@
 //! A Vulkan renderer whose point and spot lights cast soft shadows that match ray tracing.
 
+pub mod atlas;
 pub mod scene;
 mod space;
 
