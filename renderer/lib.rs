@@ -1,6 +1,7 @@
 //! A Vulkan renderer whose point and spot lights cast soft shadows that match ray tracing.
 
 pub mod atlas;
+pub mod import;
 pub mod scene;
 mod space;
 

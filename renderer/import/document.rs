@@ -1,0 +1,158 @@
+//! A file's JSON.
+//!
+//! Most elements are the `gltf` crate's plain JSON types, reached only through [`item`] and [`valid`]: its checked
+//! wrappers panic on malformed files. Nodes, scenes and animation targets are declared here, because the crate
+//! rounds transforms to `f32` and refuses an empty scene or a target without a node, both of which glTF allows.
+
+use gltf::json;
+use gltf::json::animation::Property;
+use gltf::json::extensions::scene::khr_lights_punctual::Light;
+use gltf::json::validation::Checked;
+use serde::Deserialize;
+
+use super::error::{Locate, Problem, Result, Warnings, invalid};
+use super::limits;
+
+const EXTENSIONS: [&str; 4] =
+    ["KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_mesh_quantization", "KHR_texture_transform"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Document {
+    asset: Option<json::Asset>,
+    extensions: json::extensions::Root,
+    extensions_used: Vec<String>,
+    extensions_required: Vec<String>,
+    pub accessors: Vec<json::Accessor>,
+    pub animations: Vec<Animation>,
+    pub buffers: Vec<json::Buffer>,
+    pub buffer_views: Vec<json::buffer::View>,
+    pub cameras: Vec<json::Camera>,
+    pub images: Vec<json::Image>,
+    pub materials: Vec<json::Material>,
+    pub meshes: Vec<json::Mesh>,
+    pub nodes: Vec<Node>,
+    pub samplers: Vec<json::texture::Sampler>,
+    pub scene: Option<usize>,
+    pub scenes: Vec<Roots>,
+    pub textures: Vec<json::Texture>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Roots {
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Node {
+    pub name: Option<String>,
+    pub children: Vec<usize>,
+    pub matrix: Option<[f64; 16]>,
+    pub translation: Option<[f64; 3]>,
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<[f64; 3]>,
+    pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    pub camera: Option<usize>,
+    extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+struct NodeExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    light: Option<NodeLight>,
+}
+
+#[derive(Deserialize)]
+struct NodeLight {
+    light: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Animation {
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<json::animation::Sampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Channel {
+    pub sampler: usize,
+    pub target: Target,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Target {
+    pub node: Option<usize>,
+    pub path: Checked<Property>,
+}
+
+impl Document {
+    /// Parses the text, and refuses a file that needs a version or an extension that is not supported.
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let document: Self = match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(text)) {
+            Ok(document) => document,
+            Err(error) if error.path().iter().len() == 0 => return Err(error.into_inner()).within("JSON"),
+            Err(error) => {
+                let element = error.path().to_string();
+                return Err(error.into_inner()).within(element);
+            }
+        };
+        document.check_version().within("asset")?;
+        let missing: Vec<_> = unsupported(&document.extensions_required).collect();
+        if !missing.is_empty() {
+            return Err(Problem::Unsupported(format!("no support for {}", missing.join(", "))))
+                .within("extensionsRequired");
+        }
+        Ok(document)
+    }
+
+    fn check_version(&self) -> Result<()> {
+        let asset = self.asset.as_ref().ok_or_else(|| invalid("it is missing, so this is not a glTF file"))?;
+        // Later minor versions are readable unless they say otherwise.
+        let needed = match &asset.min_version {
+            Some(least) => (least != "2.0").then_some(least),
+            None => (asset.version.split('.').next() != Some("2")).then_some(&asset.version),
+        };
+        needed.map_or(Ok(()), |version| Err(Problem::Unsupported(format!("it needs glTF {version}, not 2.0")).into()))
+    }
+
+    pub fn warn_of_extensions(&self, warnings: &mut Warnings) {
+        unsupported(&self.extensions_used).for_each(|name| warnings.add(format!("the extension {name} is ignored")));
+    }
+
+    pub fn lights(&self) -> &[Light] {
+        self.extensions.khr_lights_punctual.as_ref().map_or(&[], |extension| &extension.lights)
+    }
+}
+
+impl Node {
+    pub fn light(&self) -> Option<usize> {
+        self.extensions.light.as_ref().map(|extension| extension.light)
+    }
+}
+
+fn unsupported(extensions: &[String]) -> impl Iterator<Item = &str> {
+    extensions.iter().map(String::as_str).filter(|name| !EXTENSIONS.contains(name))
+}
+
+/// Follows a reference into the array that the file calls `array`.
+pub(super) fn item<'a, T>(items: &'a [T], array: &str, index: usize) -> Result<&'a T> {
+    items.get(index).ok_or_else(|| invalid(format!("{array}[{index}] does not exist")))
+}
+
+/// The value of an enumerated `field`.
+pub(super) fn valid<T>(value: Checked<T>, field: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => Err(invalid(format!("its {field} is not one that glTF defines"))),
+    }
+}
+
+/// An element's own name, or else its place in the file.
+pub(super) fn name(own: &Option<String>, array: &str, index: usize) -> String {
+    own.as_ref().map_or_else(|| format!("{array}[{index}]"), |own| own.chars().take(limits::NAME_CHARS).collect())
+}

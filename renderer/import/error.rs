@@ -1,0 +1,115 @@
+//! Errors and warnings.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use crate::scene::SceneError;
+
+/// Why a file was refused.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {element}{}{problem}", path.display(), if element.is_empty() { "" } else { ": " })]
+#[non_exhaustive]
+pub struct ImportError {
+    /// The file given to [`load`](super::load).
+    pub path: PathBuf,
+    /// Where in its JSON, such as `meshes[2].primitives[0]`. Empty when the whole file is at fault.
+    pub element: String,
+    /// What is wrong there.
+    pub problem: Problem,
+}
+
+/// What is wrong with an element of a glTF file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// A file cannot be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The text is not JSON, or not in glTF's shape.
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    /// A data URI's payload is corrupt.
+    #[error(transparent)]
+    Base64(#[from] base64::DecodeError),
+    /// An image is corrupt.
+    #[error(transparent)]
+    Image(#[from] image::ImageError),
+    /// A value is one that no scene can hold.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    /// A rule of glTF is broken.
+    #[error("{0}")]
+    Invalid(String),
+    /// The file needs a version, an extension or a kind of URI that is not supported.
+    #[error("{0}")]
+    Unsupported(String),
+    /// A published limit is passed.
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+/// An [`ImportError`] that has yet to learn its file.
+#[derive(Debug)]
+pub(super) struct Fault {
+    element: String,
+    problem: Problem,
+}
+
+pub(super) type Result<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    pub fn in_file(self, path: &Path) -> ImportError {
+        ImportError { path: path.into(), element: self.element, problem: self.problem }
+    }
+}
+
+impl<P: Into<Problem>> From<P> for Fault {
+    fn from(problem: P) -> Self {
+        Self { element: String::new(), problem: problem.into() }
+    }
+}
+
+pub(super) fn invalid(rule: impl Into<String>) -> Fault {
+    Problem::Invalid(rule.into()).into()
+}
+
+/// Refuses with `rule` unless it `holds`.
+pub(super) fn require(holds: bool, rule: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(invalid(rule)) }
+}
+
+/// Says where an error arose. Calls nest, outermost element first.
+pub(super) trait Locate<T>: Sized {
+    fn within(self, element: impl Display) -> Result<T>;
+
+    fn at(self, array: &str, index: usize) -> Result<T> {
+        self.within(format_args!("{array}[{index}]"))
+    }
+}
+
+impl<T, E: Into<Fault>> Locate<T> for std::result::Result<T, E> {
+    fn within(self, outer: impl Display) -> Result<T> {
+        self.map_err(|error| {
+            let Fault { element, problem } = error.into();
+            Fault {
+                element: if element.is_empty() { outer.to_string() } else { format!("{outer}, {element}") },
+                problem,
+            }
+        })
+    }
+}
+
+/// What a file has that is not drawn as its author meant, each said once.
+#[derive(Debug, Default)]
+pub(super) struct Warnings(BTreeSet<String>);
+
+impl Warnings {
+    pub fn add(&mut self, warning: impl Into<String>) {
+        self.0.insert(warning.into());
+    }
+
+    pub fn into_vec(self) -> Vec<String> {
+        self.0.into_iter().collect()
+    }
+}

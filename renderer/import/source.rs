@@ -1,0 +1,163 @@
+//! The bytes behind a model: its own file, and the buffers and images that it names, each read once on first use.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::document::{Document, item};
+use super::error::{Locate, Problem, Result, invalid, require};
+use super::limits::{self, Allowance};
+use super::uri;
+
+const GLB_HEADER_BYTES: usize = 12;
+const GLB_CHUNK_HEADER_BYTES: usize = 8;
+
+/// A shared part of a file.
+#[derive(Clone)]
+pub(super) struct Bytes {
+    file: Arc<Vec<u8>>,
+    range: Range<usize>,
+}
+
+impl Bytes {
+    /// `length` bytes from `offset`, which must lie inside what the error calls `whole`.
+    pub fn part(&self, offset: u64, length: u64, whole: &str) -> Result<Self> {
+        let end = offset.saturating_add(length);
+        if end > self.len() as u64 {
+            return Err(invalid(format!("it reaches byte {end}, but its {whole} has only {}", self.len())));
+        }
+        let start = self.range.start;
+        Ok(Self { file: Arc::clone(&self.file), range: start + offset as usize..start + end as usize })
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(file: Vec<u8>) -> Self {
+        Self { range: 0..file.len(), file: Arc::new(file) }
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.file[self.range.clone()]
+    }
+}
+
+pub(super) struct Source {
+    folder: PathBuf,
+    binary_chunk: Option<Bytes>,
+    buffers: HashMap<usize, Bytes>,
+    files: HashMap<PathBuf, Bytes>,
+    bytes_read: u64,
+    accessor_bytes: u64,
+    texel_bytes: u64,
+}
+
+impl Source {
+    /// Reads a `.gltf` or `.glb` file. Its first bytes decide which it is.
+    pub fn open(path: &Path) -> Result<(Document, Self)> {
+        let file = read(path)?;
+        let bytes_read = file.len() as u64;
+        let (text, binary_chunk) =
+            if file.starts_with(b"glTF") { split_glb(&file).within("GLB header")? } else { (file, None) };
+        let folder = std::path::absolute(path)?.parent().expect("a file lies in a folder").canonicalize()?;
+        let (buffers, files) = Default::default();
+        let source = Self { folder, binary_chunk, buffers, files, bytes_read, accessor_bytes: 0, texel_bytes: 0 };
+        Ok((Document::parse(&text)?, source))
+    }
+
+    /// The bytes that a URI names.
+    pub fn fetch(&mut self, uri: &str) -> Result<Bytes> {
+        if uri::is_data(uri) {
+            return uri::decode_data(uri).map(Bytes::from).within("data URI");
+        }
+        self.file(uri).within(format_args!("{uri:?}"))
+    }
+
+    fn file(&mut self, uri: &str) -> Result<Bytes> {
+        let path = uri::resolve(&self.folder, uri)?;
+        if let Some(bytes) = self.files.get(&path) {
+            return Ok(bytes.clone());
+        }
+        let bytes = read(&path)?;
+        self.bytes_read += bytes.len() as u64;
+        self.files.insert(path, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// A buffer view's bytes.
+    pub fn view(&mut self, document: &Document, index: usize) -> Result<Bytes> {
+        let view = item(&document.buffer_views, "bufferViews", index)?;
+        (self.buffer(document, view.buffer.value()))
+            .and_then(|buffer| buffer.part(view.byte_offset.unwrap_or_default().0, view.byte_length.0, "buffer"))
+            .at("bufferViews", index)
+    }
+
+    fn buffer(&mut self, document: &Document, index: usize) -> Result<Bytes> {
+        if let Some(bytes) = self.buffers.get(&index) {
+            return Ok(bytes.clone());
+        }
+        let buffer = item(&document.buffers, "buffers", index)?;
+        let data = match &buffer.uri {
+            Some(uri) => self.fetch(uri),
+            None => (self.binary_chunk.clone().filter(|_| index == 0))
+                .ok_or_else(|| invalid("it has neither a URI nor a binary chunk")),
+        };
+        let bytes = data.and_then(|data| data.part(0, buffer.byte_length.0, "data")).at("buffers", index)?;
+        self.buffers.insert(index, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// Accounts for decoded vertices, indices or keys, before they are allocated.
+    pub fn reserve_accessor_bytes(&mut self, bytes: u64) -> Result<()> {
+        reserve(&mut self.accessor_bytes, bytes, &limits::ACCESSORS, self.bytes_read, "geometry and animation")
+    }
+
+    /// Accounts for a decoded image, before it is allocated.
+    pub fn reserve_texel_bytes(&mut self, bytes: u64) -> Result<()> {
+        reserve(&mut self.texel_bytes, bytes, &limits::TEXELS, self.bytes_read, "images")
+    }
+}
+
+fn reserve(total: &mut u64, bytes: u64, allowance: &Allowance, bytes_read: u64, what: &str) -> Result<()> {
+    *total = total.saturating_add(bytes);
+    let limit = allowance.bytes(bytes_read);
+    if *total > limit {
+        let (needed_mib, limit_mib) = (total.div_ceil(1 << 20), limit >> 20);
+        let problem = format!("{what} would take {needed_mib} MiB; the limit for files this size is {limit_mib} MiB");
+        return Err(Problem::TooLarge(problem).into());
+    }
+    Ok(())
+}
+
+fn read(path: &Path) -> Result<Bytes> {
+    // A pipe or a device could block, or never end.
+    let metadata = path.metadata()?;
+    require(metadata.is_file(), "it is not a regular file")?;
+    if metadata.len() > limits::FILE_BYTES {
+        return Err(Problem::TooLarge("a file must be under 4 GiB".into()).into());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len() as usize).map_err(std::io::Error::from)?;
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes.into())
+}
+
+/// The JSON chunk and the binary one.
+fn split_glb(file: &Bytes) -> Result<(Bytes, Option<Bytes>)> {
+    // The crate subtracts the header's size from the stated length without checking it.
+    let header = file.part(0, GLB_HEADER_BYTES as u64, "file")?;
+    let length = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
+    require(length as usize >= GLB_HEADER_BYTES, "its length is less than a header's")?;
+    let file = file.part(0, length.into(), "file")?;
+    let glb = gltf::Glb::from_slice(&file).map_err(|error| invalid(error.to_string()))?;
+    let chunk =
+        |start: usize, data: &[u8]| file.part((start + GLB_CHUNK_HEADER_BYTES) as u64, data.len() as u64, "file");
+    let after_text = GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES + glb.json.len();
+    Ok((chunk(GLB_HEADER_BYTES, &glb.json)?, glb.bin.map(|data| chunk(after_text, &data)).transpose()?))
+}
