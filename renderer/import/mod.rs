@@ -18,6 +18,8 @@ mod model;
 mod plan;
 mod rig;
 mod source;
+#[cfg(test)]
+mod tests;
 mod uri;
 
 use std::path::Path;
