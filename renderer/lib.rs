@@ -3,6 +3,7 @@
 pub mod atlas;
 pub mod import;
 pub mod scene;
+pub mod shapes;
 mod space;
 
 pub use glam;
