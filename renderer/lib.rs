@@ -2,6 +2,7 @@
 
 pub mod atlas;
 pub mod import;
+pub mod demo;
 pub mod scene;
 pub mod shapes;
 mod space;
