@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Installs what is missing and runs every check. Two stages need programs that apt may not have: they are
+# reported as not run, or with --all-stages are an error.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+cd "$root"
+
+case $* in
+    '') all_stages=false ;;
+    --all-stages) all_stages=true ;;
+    *) echo "usage: tools/test.sh [--all-stages]" >&2; exit 2 ;;
+esac
+
+run() { say "$*"; "$@"; }
+
+sources() { find . \( -name target -o -name '.?*' \) -prune -o -type f -name "$1" -print; }
+
+lint() {
+    local scripts python
+    mapfile -t scripts < <(sources '*.sh')
+    mapfile -t python < <(sources '*.py')
+    run cargo fmt --all --check
+    run cargo fmt --check --manifest-path bench/bevy/Cargo.toml
+    run shellcheck --external-sources .ci/run "${scripts[@]}"
+    run "$cache/python/bin/ruff" check --no-cache "${python[@]}"
+    run "$cache/python/bin/ruff" format --no-cache --check "${python[@]}"
+    run "$cache/python/bin/mypy" --strict --cache-dir "$cache/mypy" "${python[@]}"
+    run cargo clippy --workspace --all-targets -- --deny warnings
+    run cargo clippy --lib --no-default-features -- --deny warnings
+    RUSTDOCFLAGS='--deny warnings' run cargo doc --workspace --no-deps
+}
+
+# The planted fault is a missing barrier that the layer must report, which proves that it is checking.
+test_synchronization() {
+    local tests=(cargo test --features planted-fault --lib --test gpu)
+    set_up_newer_driver
+    # Built first, so that the compiler and the linker do not load conda's libraries.
+    run "${tests[@]}" --no-run
+    run on_newer_driver "${tests[@]}"
+}
+
+test_sample() {
+    run cargo run --example still -- "$scratch/still.png"
+    [[ -s $scratch/still.png ]] || fail "the sample wrote no image"
+}
+
+test_under_renderdoc() {
+    local log=$scratch/loader.log problem=
+    say "antumbra render, under RenderDoc's layer"
+    if ! ENABLE_VULKAN_RENDERDOC_CAPTURE=1 VK_LOADER_DEBUG=layer \
+        cargo run -- render --size 160x90 -o "$scratch/renderdoc.png" &>"$log"; then
+        problem="rendering failed under RenderDoc's layer"
+    elif ! grep --quiet 'Inserted device layer "\?VK_LAYER_RENDERDOC_Capture' "$log"; then
+        problem="RenderDoc's layer was not loaded"
+    elif [[ ! -s $scratch/renderdoc.png ]]; then
+        problem="no image was written under RenderDoc's layer"
+    fi
+    [[ -z $problem ]] || { cat "$log" >&2; fail "$problem"; }
+}
+
+set_up_renderer
+install_packages vulkan-validationlayers shellcheck python3-venv
+set_up_renderdoc
+set_up_rust_linters
+set_up_python_linters
+
+not_run=()
+has micromamba || not_run+=("The tests with synchronization validation need a newer lavapipe and layer, from
+conda-forge: install micromamba as its manual describes, and put it on PATH.")
+has_renderdoc_layer || not_run+=("The render under RenderDoc needs its Vulkan layer: install RenderDoc, and run
+'renderdoccmd vulkanlayer --register --user'.")
+if $all_stages && ((${#not_run[@]})); then
+    fail "not every stage can run.$(printf '\n%s' "${not_run[@]}")"
+fi
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+lint
+run cargo test --workspace
+if has micromamba; then test_synchronization; fi
+test_sample
+if has_renderdoc_layer; then test_under_renderdoc; fi
+
+if ((${#not_run[@]})); then
+    say "The stages that ran passed, but ${#not_run[@]} did NOT RUN."
+    printf '%s\n' "${not_run[@]}" >&2
+else
+    say "Every stage passed."
+fi
