@@ -33,7 +33,7 @@ impl Instance {
         Self { name, mesh, material, world_from_object, visible: true, casts_shadow: true, receives_shadow: true }
     }
 
-    pub(super) fn is_drawn(&self, mesh: &Mesh) -> bool {
+    pub(crate) fn is_drawn(&self, mesh: &Mesh) -> bool {
         self.visible && mesh.triangle_count() > 0
     }
 

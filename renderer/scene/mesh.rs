@@ -1,5 +1,7 @@
 //! Triangle meshes, checked and cut into pieces that can be culled one by one.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec3, Vec4};
 
 use super::instance::WORLD_LIMIT;
@@ -64,6 +66,20 @@ impl Mesh {
     /// How many triangles there are.
     pub fn triangle_count(&self) -> usize {
         self.data.indices.len() / 3
+    }
+
+    /// Visits each run of triangles whose box `accept` passes, with what it returned. A small mesh is one run, so
+    /// that its instances share a draw.
+    pub(crate) fn visit_pieces<R>(
+        &self,
+        mut accept: impl FnMut(&Aabb) -> Option<R>,
+        mut visit: impl FnMut(Range<usize>, R),
+    ) {
+        if self.triangle_count() > 4 * PIECE_TRIANGLES {
+            self.pieces.leaves(accept, visit);
+        } else if let Some(found) = accept(&self.bounds()) {
+            visit(0..self.triangle_count(), found);
+        }
     }
 }
 

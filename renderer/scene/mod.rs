@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex};
 use glam::Vec3;
 
 pub use camera::{Camera, Projection, Viewpoint};
-pub(crate) use index::{Placed, SceneIndex};
+pub(crate) use index::SceneIndex;
 pub use instance::Instance;
 pub use light::{Light, LightKind, SpotFalloff};
 pub use material::{AlphaMode, Material, linear_from_srgb};

@@ -8,7 +8,7 @@ use slotmap::{Key, SlotMap};
 use super::{Result, SceneError};
 
 /// Marks one change. Stamps are unique in the process, so a cache that is shown another scene notices.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Stamp(u64);
 
 impl Stamp {

@@ -55,6 +55,11 @@ impl Aabb {
         (self.min - point).max(point - self.max).max(DVec3::ZERO).length_squared()
     }
 
+    /// Whether the boxes have a point in common.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     /// The two halves on either side of the middle of the longest axis.
     pub(crate) fn split(self) -> [Self; 2] {
         let axis = self.half().max_position();

@@ -3,7 +3,9 @@
 mod aabb;
 mod bvh;
 mod frustum;
+mod rect;
 
 pub use aabb::Aabb;
 pub(crate) use bvh::Bvh;
 pub(crate) use frustum::Frustum;
+pub(crate) use rect::Rect;

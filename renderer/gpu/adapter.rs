@@ -1,0 +1,129 @@
+//! Physical devices, and what the renderer needs of one.
+
+use ash::vk;
+
+use super::instance::{Instance, no_driver};
+use crate::error::{During, Error, Result};
+
+/// A Vulkan device and whether the renderer can use it.
+#[derive(Clone, Debug)]
+pub struct DeviceReport {
+    /// As the driver gives it.
+    pub name: String,
+    /// Such as `discrete GPU` or `software`.
+    pub kind: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// What it lacks; empty if it is usable.
+    pub missing: Vec<&'static str>,
+}
+
+/// Every Vulkan device, in the order that [`GpuOptions::device`](super::GpuOptions::device) counts them.
+pub fn devices() -> Result<Vec<DeviceReport>> {
+    Ok(Adapter::all(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.report).collect())
+}
+
+/// From the most preferred.
+const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
+    (vk::PhysicalDeviceType::DISCRETE_GPU, "discrete GPU"),
+    (vk::PhysicalDeviceType::INTEGRATED_GPU, "integrated GPU"),
+    (vk::PhysicalDeviceType::VIRTUAL_GPU, "virtual GPU"),
+    (vk::PhysicalDeviceType::CPU, "software"),
+];
+
+pub(super) struct Adapter {
+    pub raw: vk::PhysicalDevice,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
+    pub report: DeviceReport,
+    rank: usize,
+}
+
+impl Adapter {
+    /// The device with that index, or else the fastest kind that is usable.
+    pub fn choose(instance: &Instance, index: Option<usize>) -> Result<Self> {
+        let mut all = Self::all(instance)?;
+        if let Some(index) = index {
+            let count = all.len();
+            let absent = || Error::NoDevice(format!("there is no device {index}; there are {count}, counted from 0"));
+            all = vec![all.into_iter().nth(index).ok_or_else(absent)?];
+        }
+        let (usable, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|adapter| adapter.report.missing.is_empty());
+        usable.into_iter().min_by_key(|adapter| adapter.rank).ok_or_else(|| {
+            let lacks = |Self { report, .. }: &Self| format!("{} lacks {}", report.name, report.missing.join(", "));
+            Error::NoDevice(rest.iter().map(lacks).collect::<Vec<_>>().join("; "))
+        })
+    }
+
+    fn all(instance: &Instance) -> Result<Vec<Self>> {
+        // SAFETY: the instance is alive.
+        match unsafe { instance.raw.enumerate_physical_devices() } {
+            Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Err(no_driver()),
+            Ok(found) if found.is_empty() => Err(no_driver()),
+            found => {
+                Ok(found.during("the device list")?.into_iter().map(|raw| Self::new(&instance.raw, raw)).collect())
+            }
+        }
+    }
+
+    /// Goes by feature bits, not by version: under RenderDoc a 1.3 device reports 1.2.
+    fn new(instance: &ash::Instance, raw: vk::PhysicalDevice) -> Self {
+        let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut features =
+            vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut driver);
+        // SAFETY: `raw` came from this instance. A driver leaves structures that it does not know zeroed.
+        let (families, unorm16) = unsafe {
+            instance.get_physical_device_features2(raw, &mut features);
+            instance.get_physical_device_properties2(raw, &mut properties);
+            let unorm16 = instance.get_physical_device_format_properties(raw, vk::Format::R16G16B16A16_UNORM);
+            (instance.get_physical_device_queue_family_properties(raw), unorm16.optimal_tiling_features)
+        };
+        let properties = properties.properties;
+        let family = families.iter().position(|family| {
+            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                && family.timestamp_valid_bits > 0
+        });
+        let needs = [
+            (family.is_some(), "a graphics and compute queue with timestamps"),
+            (v13.dynamic_rendering == vk::TRUE, "dynamicRendering"),
+            (v13.synchronization2 == vk::TRUE, "synchronization2"),
+            (v12.scalar_block_layout == vk::TRUE, "scalarBlockLayout"),
+            (v11.storage_buffer16_bit_access == vk::TRUE, "storageBuffer16BitAccess"),
+            (subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC), "subgroup arithmetic"),
+            (unorm16.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT), "RGBA16 UNORM attachments"),
+        ];
+        let text =
+            |text: std::result::Result<&std::ffi::CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+        let rank = KINDS.iter().position(|(kind, _)| *kind == properties.device_type).unwrap_or(KINDS.len());
+        let report = DeviceReport {
+            name: text(properties.device_name_as_c_str()),
+            kind: KINDS.get(rank).map_or("other", |(_, name)| name).into(),
+            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+            missing: needs.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect(),
+        };
+        let timestamp_bits = family.map_or(0, |family| families[family].timestamp_valid_bits);
+        Self { raw, properties, queue_family: family.unwrap_or(0) as u32, timestamp_bits, report, rank }
+    }
+
+    /// Creates a device with one queue and only the features that [`Adapter::new`] checked.
+    pub fn open(&self, instance: &Instance) -> Result<ash::Device> {
+        let mut v11 = vk::PhysicalDeviceVulkan11Features::default().storage_buffer16_bit_access(true);
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default().scalar_block_layout(true);
+        let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .push_next(&mut v11)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
+        // SAFETY: the features and the queue family are supported.
+        unsafe { instance.raw.create_device(self.raw, &info, None) }.during(&self.report.name)
+    }
+}

@@ -1,0 +1,117 @@
+//! Images and samplers.
+
+use std::cell::Cell;
+
+use ash::vk;
+use glam::UVec2;
+use gpu_allocator::MemoryLocation;
+
+use super::access::History;
+use super::device::{Gpu, Memory};
+use super::garbage::Owned;
+use crate::error::{During, Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ImageSpec {
+    pub size: UVec2,
+    pub format: vk::Format,
+    /// Besides sampling and copying, which every image allows.
+    pub usage: vk::ImageUsageFlags,
+    pub mips: u32,
+}
+
+impl ImageSpec {
+    pub fn new(size: UVec2, format: vk::Format, usage: vk::ImageUsageFlags) -> Self {
+        Self { size, format, usage, mips: 1 }
+    }
+
+    pub fn depth(size: UVec2) -> Self {
+        Self::new(size, vk::Format::D32_SFLOAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)
+    }
+
+    fn aspect(&self) -> vk::ImageAspectFlags {
+        if self.format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+    }
+
+    pub(super) fn all_levels(&self) -> vk::ImageSubresourceRange {
+        vk::ImageSubresourceRange::default().aspect_mask(self.aspect()).level_count(self.mips).layer_count(1)
+    }
+
+    pub(super) fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
+        vk::ImageSubresourceLayers::default().aspect_mask(self.aspect()).mip_level(level).layer_count(1)
+    }
+}
+
+pub(super) fn extent(size: UVec2) -> vk::Extent3D {
+    vk::Extent3D { width: size.x, height: size.y, depth: 1 }
+}
+
+pub(super) fn offset(at: UVec2) -> vk::Offset3D {
+    vk::Offset3D { x: at.x as i32, y: at.y as i32, z: 0 }
+}
+
+/// A 2D image and its one view.
+pub(crate) struct Image {
+    pub(super) view: Owned<vk::ImageView>,
+    pub(super) handle: Owned<vk::Image>,
+    memory: Memory,
+    pub(super) spec: ImageSpec,
+    pub(super) history: Cell<History>,
+}
+
+impl Image {
+    pub fn new(gpu: &Gpu, name: &str, spec: ImageSpec) -> Result<Self> {
+        use vk::ImageUsageFlags as Usage;
+        let (size, limit) = (spec.size, gpu.limits().max_image_dimension2_d);
+        if size.min_element() == 0 || size.max_element() > limit {
+            let UVec2 { x, y } = size;
+            return Err(Error::Limit(format!("{name} is {x}×{y}, but each side must be from 1 to {limit}")));
+        }
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(spec.format)
+            .extent(extent(size))
+            .mip_levels(spec.mips)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(spec.usage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        // SAFETY: the size is within the device's limit, and the memory meets the new image's requirements.
+        unsafe {
+            let handle = gpu.own(name, gpu.raw().create_image(&info, None))?;
+            let requirements = gpu.raw().get_image_memory_requirements(handle.raw);
+            let memory = gpu.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
+            let (block, offset) = (memory.allocation.memory(), memory.allocation.offset());
+            gpu.raw().bind_image_memory(handle.raw, block, offset).during(name)?;
+            let info = vk::ImageViewCreateInfo::default()
+                .image(handle.raw)
+                .view_type(vk::ImageViewType::TYPE_2D)
+                .format(spec.format)
+                .subresource_range(spec.all_levels());
+            let view = gpu.own(name, gpu.raw().create_image_view(&info, None))?;
+            Ok(Self { view, handle, memory, spec, history: Cell::default() })
+        }
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.spec.size
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.memory.allocation.size()
+    }
+}
+
+pub(crate) struct Sampler(pub(super) Owned<vk::Sampler>);
+
+impl Sampler {
+    pub fn new(gpu: &Gpu, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
+        // SAFETY: callers use no optional feature.
+        gpu.own(name, unsafe { gpu.raw().create_sampler(info, None) }).map(Self)
+    }
+
+    /// For fetching and gathering texels.
+    pub(super) fn exact(gpu: &Gpu) -> Result<Self> {
+        let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
+        Self::new(gpu, "exact", &vk::SamplerCreateInfo::default().address_mode_u(clamp).address_mode_v(clamp))
+    }
+}

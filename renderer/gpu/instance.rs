@@ -1,0 +1,100 @@
+//! The Vulkan instance, and what its validation layer says.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex};
+
+use ash::ext::debug_utils;
+use ash::vk;
+
+use crate::error::{During, Error, Result};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+pub(super) type Messages = Mutex<Vec<String>>;
+
+pub(super) struct Instance {
+    pub raw: ash::Instance,
+    pub messages: Arc<Messages>,
+    /// Whether objects can be named and passes labelled.
+    pub has_debug_utils: bool,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    entry: ash::Entry,
+}
+
+impl Instance {
+    pub fn new(validate: bool) -> Result<Self> {
+        // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every call into it.
+        let entry = unsafe { ash::Entry::load() }.map_err(Error::NoLoader)?;
+        // SAFETY: takes no handle.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("the instance")?;
+        let has_debug_utils =
+            validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
+        let extensions = Vec::from_iter(has_debug_utils.then_some(debug_utils::NAME.as_ptr()));
+        let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
+        let application = vk::ApplicationInfo::default().engine_name(c"Antumbra").api_version(vk::API_VERSION_1_3);
+        let info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_extension_names(&extensions)
+            .enabled_layer_names(&layers);
+        // SAFETY: the names are static C strings.
+        let raw = match unsafe { entry.create_instance(&info, None) } {
+            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => return Err(Error::NoValidationLayer),
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(no_driver()),
+            other => other.during("the instance")?,
+        };
+        let mut instance = Self { raw, messages: Arc::default(), has_debug_utils, messenger: None, entry };
+        if validate {
+            instance.listen()?;
+        }
+        Ok(instance)
+    }
+
+    fn listen(&mut self) -> Result<()> {
+        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+            .pfn_user_callback(Some(keep_message))
+            .user_data(Arc::as_ptr(&self.messages).cast_mut().cast());
+        // SAFETY: `messages` outlives the messenger, which `drop` destroys.
+        let messenger = unsafe { self.debug_utils().create_debug_utils_messenger(&info, None) };
+        self.messenger = Some(messenger.during("the debug messenger")?);
+        Ok(())
+    }
+
+    fn debug_utils(&self) -> debug_utils::Instance {
+        debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+
+    pub fn is_validating(&self) -> bool {
+        self.messenger.is_some()
+    }
+}
+
+pub(super) fn no_driver() -> Error {
+    Error::NoDevice("no driver is installed (on Debian and Ubuntu, mesa-vulkan-drivers runs without a GPU)".into())
+}
+
+unsafe extern "system" fn keep_message(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    messages: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, and the pointer that `listen` gave it.
+    let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
+    super::garbage::lock(messages).push(text.unwrap_or_default().to_string_lossy().into_owned());
+    vk::FALSE
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: a device owns its instance, so it is already gone.
+        unsafe {
+            if let Some(messenger) = self.messenger {
+                self.debug_utils().destroy_debug_utils_messenger(messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

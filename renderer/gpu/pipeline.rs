@@ -1,0 +1,150 @@
+//! Pipelines, whose layouts come from what their shaders declare.
+
+use ash::vk;
+
+use super::device::Gpu;
+use super::garbage::Owned;
+use crate::error::Result;
+
+/// The size that every device allows.
+const PUSH_BYTES: u32 = 128;
+
+/// Compiled GLSL, as `build.rs` describes it.
+pub(crate) struct Shader {
+    pub name: &'static str,
+    pub bindings: &'static [Binding],
+    pub spirv: &'static [u8],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Binding {
+    pub slot: u32,
+    pub kind: vk::DescriptorType,
+    pub writes: bool,
+}
+
+/// One vertex buffer.
+pub(crate) struct Stream<'a> {
+    pub stride: usize,
+    pub rate: vk::VertexInputRate,
+    /// Each attribute's location, format and offset.
+    pub attributes: &'a [(u32, vk::Format, usize)],
+}
+
+/// Triangles with reversed depth and no blending. The viewport, scissor, culling and winding are set while drawing.
+pub(crate) struct RasterSpec<'a> {
+    pub vertex: &'a Shader,
+    pub fragment: Option<&'a Shader>,
+    pub streams: &'a [Stream<'a>],
+    pub colors: &'a [vk::Format],
+}
+
+pub(crate) struct Pipeline {
+    pub(super) handle: Owned<vk::Pipeline>,
+    pub(super) layout: Layout,
+}
+
+pub(super) struct Layout {
+    pub handle: Owned<vk::PipelineLayout>,
+    pub set: Owned<vk::DescriptorSetLayout>,
+    pub bindings: Vec<Binding>,
+    pub stages: vk::ShaderStageFlags,
+    pub name: &'static str,
+}
+
+impl Layout {
+    fn new(gpu: &Gpu, shaders: &[&Shader], stages: vk::ShaderStageFlags) -> Result<Self> {
+        let name = shaders[shaders.len() - 1].name;
+        let mut bindings: Vec<_> = shaders.iter().flat_map(|shader| shader.bindings).copied().collect();
+        bindings.sort_by_key(|binding| binding.slot);
+        bindings.dedup();
+        let entries = Vec::from_iter(bindings.iter().map(|binding| {
+            let entry = vk::DescriptorSetLayoutBinding::default().binding(binding.slot).descriptor_type(binding.kind);
+            entry.descriptor_count(1).stage_flags(stages)
+        }));
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
+        // SAFETY: a shader's slots are distinct.
+        let set = gpu.own(name, unsafe { gpu.raw().create_descriptor_set_layout(&info, None) })?;
+        let (sets, push) = ([set.raw], [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_BYTES)]);
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
+        // SAFETY: the set layout is alive.
+        let handle = gpu.own(name, unsafe { gpu.raw().create_pipeline_layout(&info, None) })?;
+        Ok(Self { handle, set, bindings, stages, name })
+    }
+}
+
+fn module(gpu: &Gpu, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
+    let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+    let info = vk::ShaderModuleCreateInfo::default().code(&words);
+    // SAFETY: the SPIR-V is shaderc's own output.
+    gpu.own(shader.name, unsafe { gpu.raw().create_shader_module(&info, None) })
+}
+
+fn stage(module: &Owned<vk::ShaderModule>, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'static> {
+    vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw).name(c"main")
+}
+
+impl Pipeline {
+    pub fn compute(gpu: &Gpu, shader: &Shader) -> Result<Self> {
+        let layout = Layout::new(gpu, &[shader], vk::ShaderStageFlags::COMPUTE)?;
+        let module = module(gpu, shader)?;
+        let info =
+            vk::ComputePipelineCreateInfo::default().stage(stage(&module, layout.stages)).layout(layout.handle.raw);
+        // SAFETY: the layout was made from this shader.
+        let made = unsafe { gpu.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
+    }
+
+    pub fn raster(gpu: &Gpu, spec: &RasterSpec) -> Result<Self> {
+        use vk::{DynamicState as Dynamic, ShaderStageFlags as Stages};
+        let shaders: Vec<_> = [spec.vertex].into_iter().chain(spec.fragment).collect();
+        let layout = Layout::new(gpu, &shaders, Stages::VERTEX | Stages::FRAGMENT)?;
+        let modules = shaders.iter().map(|shader| module(gpu, shader)).collect::<Result<Vec<_>>>()?;
+        let stages = Vec::from_iter(modules.iter().zip([Stages::VERTEX, Stages::FRAGMENT]).map(|(m, s)| stage(m, s)));
+
+        let (mut streams, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, stream) in (0..).zip(spec.streams) {
+            let (stride, input_rate) = (stream.stride as u32, stream.rate);
+            streams.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
+            attributes.extend(stream.attributes.iter().map(|&(location, format, offset)| {
+                vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 }
+            }));
+        }
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&streams)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(true)
+            .depth_write_enable(true)
+            .depth_compare_op(vk::CompareOp::GREATER);
+        let replace = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+        let targets = vec![replace; spec.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
+        let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::CULL_MODE, Dynamic::FRONT_FACE];
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+        let mut formats = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(spec.colors)
+            .depth_attachment_format(vk::Format::D32_SFLOAT);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(layout.handle.raw)
+            .push_next(&mut formats);
+        // SAFETY: the layout was made from these shaders, and every state outlives the call.
+        let made = unsafe { gpu.raw().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
+    }
+}

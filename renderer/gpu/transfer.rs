@@ -1,0 +1,168 @@
+//! Copies to, from and within the device.
+
+use std::marker::PhantomData;
+
+use ash::vk;
+use bytemuck::Pod;
+use glam::UVec2;
+
+use super::access::Access;
+use super::arena::Readback;
+use super::buffer::{Buffer, Span};
+use super::frame::Frame;
+use super::image::{Image, extent, offset};
+use crate::error::Result;
+use crate::space::Rect;
+
+impl Frame<'_> {
+    fn copy(&mut self, from: Span, to: Span) {
+        assert!(from.size <= to.size, "a copy fits its destination");
+        self.barrier();
+        let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.size };
+        // SAFETY: both spans lie inside their buffers.
+        unsafe { self.gpu.raw().cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region]) };
+    }
+
+    /// Overwrites the start of a buffer.
+    pub fn write<T: Pod>(&mut self, buffer: &Buffer, values: &[T]) -> Result<()> {
+        let staged = self.upload(values)?;
+        self.use_buffer(buffer, Access::COPY_TO);
+        self.copy(staged, buffer.whole());
+        Ok(())
+    }
+
+    /// Fills a buffer and seals it, for any later draw to read as vertices or indices.
+    pub fn fill_geometry(&mut self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+        self.write(buffer, bytes)?;
+        self.use_buffer(buffer, Access::GEOMETRY);
+        self.barrier();
+        Ok(())
+    }
+
+    /// Fills an RGBA8 image, makes its mips and seals it, for any later draw to sample.
+    pub fn fill_texture(&mut self, image: &Image, rgba: &[u8]) -> Result<()> {
+        assert_eq!(rgba.len() as u64, image.size().as_u64vec2().element_product() * 4, "the texels fill the image");
+        let staged = self.upload(rgba)?;
+        let (device, raw, layout) = (self.gpu.raw(), image.handle.raw, Access::COPY_WITHIN.layout);
+        let corners = |level: u32| {
+            let size = (image.size() >> level).max(UVec2::ONE);
+            [vk::Offset3D::default(), vk::Offset3D { z: 1, ..offset(size) }]
+        };
+        for level in 0..image.spec.mips {
+            self.use_image(image, Access::COPY_WITHIN);
+            self.barrier();
+            if level == 0 {
+                // SAFETY: the upload has exactly this level's size.
+                unsafe {
+                    device.cmd_copy_buffer_to_image(self.commands, staged.buffer, raw, layout, &[all_of(image, staged)])
+                };
+            } else {
+                let blit = vk::ImageBlit {
+                    src_subresource: image.spec.level(level - 1),
+                    src_offsets: corners(level - 1),
+                    dst_subresource: image.spec.level(level),
+                    dst_offsets: corners(level),
+                };
+                // SAFETY: every device blits RGBA8 with a linear filter.
+                unsafe { device.cmd_blit_image(self.commands, raw, layout, raw, layout, &[blit], vk::Filter::LINEAR) };
+            }
+        }
+        self.use_image(image, Access::TEXTURE);
+        self.barrier();
+        Ok(())
+    }
+
+    /// Copies each rectangle of one image to a place in another of the same format.
+    pub fn copy_rects(&mut self, from: &Image, to: &Image, moves: &[(Rect, UVec2)]) {
+        if moves.is_empty() {
+            return;
+        }
+        let regions = Vec::from_iter(moves.iter().map(|&(rect, target)| {
+            let inside = rect.max.cmple(from.size()).all() && (target + rect.size()).cmple(to.size()).all();
+            assert!(inside, "a copy lies inside both images");
+            vk::ImageCopy {
+                src_subresource: from.spec.level(0),
+                src_offset: offset(rect.min),
+                dst_subresource: to.spec.level(0),
+                dst_offset: offset(target),
+                extent: extent(rect.size()),
+            }
+        }));
+        self.use_image(from, Access::COPY_FROM);
+        self.use_image(to, Access::COPY_TO);
+        self.barrier();
+        let (source, target) = (Access::COPY_FROM.layout, Access::COPY_TO.layout);
+        // SAFETY: the regions were checked, and the images are in these layouts.
+        unsafe {
+            self.gpu.raw().cmd_copy_image(self.commands, from.handle.raw, source, to.handle.raw, target, &regions)
+        };
+    }
+
+    pub fn read_buffer<T>(&mut self, buffer: &Buffer) -> Result<Readback<T>> {
+        let (span, _) = self.scratch.readbacks.take(self.gpu, buffer.size() as usize)?;
+        self.use_buffer(buffer, Access::COPY_FROM);
+        self.copy(buffer.whole(), span);
+        Ok(self.hand_to_host(span))
+    }
+
+    /// `T` is one texel.
+    pub fn read_image<T>(&mut self, image: &Image) -> Result<Readback<T>> {
+        let texel_bytes = if image.spec.format == vk::Format::R32G32B32A32_SFLOAT { 16 } else { 4 };
+        assert_eq!(size_of::<T>(), texel_bytes, "the type suits the format");
+        let texels = image.size().as_usizevec2().element_product();
+        let (span, _) = self.scratch.readbacks.take(self.gpu, texels * texel_bytes)?;
+        self.use_image(image, Access::COPY_FROM);
+        self.barrier();
+        let (layout, region) = (Access::COPY_FROM.layout, all_of(image, span));
+        // SAFETY: the span holds every texel.
+        unsafe {
+            self.gpu.raw().cmd_copy_image_to_buffer(self.commands, image.handle.raw, layout, span.buffer, &[region])
+        };
+        Ok(self.hand_to_host(span))
+    }
+
+    fn hand_to_host<T>(&mut self, span: Span) -> Readback<T> {
+        self.order((Access::COPY_TO.stage, Access::COPY_TO.mask), Access::HOST_READ);
+        self.barrier();
+        Readback(span, PhantomData)
+    }
+}
+
+fn all_of(image: &Image, span: Span) -> vk::BufferImageCopy {
+    let copy = vk::BufferImageCopy::default().buffer_offset(span.offset).image_subresource(image.spec.level(0));
+    copy.image_extent(extent(image.size()))
+}
+
+#[cfg(all(test, feature = "planted-fault"))]
+mod tests {
+    use super::*;
+    use crate::error::Error;
+    use crate::gpu::{Gpu, GpuOptions, Queue};
+
+    #[test]
+    fn synchronization_validation_reports_a_missing_barrier() {
+        let gpu = Gpu::new(GpuOptions { validate: true, device: None }).unwrap();
+        let mut queue = Queue::new(&gpu).unwrap();
+        let size = UVec2::splat(8);
+        let spec = crate::gpu::ImageSpec::new(size, vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::empty());
+        let exposure = Buffer::new::<f32>(&gpu, "exposure", 1).unwrap();
+        let pipeline = crate::gpu::Pipeline::compute(&gpu, &crate::shaders::EXPOSURE_COMP).unwrap();
+        let source = Image::new(&gpu, "source", spec).unwrap();
+        let mut run = |forget: bool| {
+            let record = |frame: &mut Frame| {
+                use crate::shaders::slot;
+                let resources = [(slot::LUMINANCE, (&source).into()), (slot::EXPOSURE, (&exposure).into())];
+                frame.dispatch(&pipeline, &resources, &(), crate::gpu::Groups::Grid(UVec2::ONE))?;
+                if forget {
+                    exposure.history.take();
+                }
+                frame.read_buffer::<f32>(&exposure)
+            };
+            queue.run(record, |_, _| Ok(())).unwrap();
+            gpu.check()
+        };
+        run(false).unwrap();
+        // The layer sees a shader's write only with its shader-access heuristic on.
+        assert!(matches!(run(true), Err(Error::Validation(messages)) if messages[0].contains("READ_AFTER_WRITE")));
+    }
+}

@@ -1,0 +1,233 @@
+// What Rust and GLSL share. `build.rs` turns this file into `layouts.glsl`. Structs have no padding and blocks use
+// scalar layout, so both sides agree. "Relative" positions are world positions less the eye.
+layouts! {
+    /// The side of a screen tile, in pixels.
+    const TILE: u32 = 8;
+    /// The side of the depth pyramid's finest cells, in texels.
+    const CELL: u32 = 8;
+    /// The most lights that may reach the view at once.
+    const MAX_LIGHTS: u32 = 16384;
+    /// A one-dimensional job is dispatched in rows of this many workgroups, to stay within Vulkan's limit.
+    const GROUPS_PER_ROW: u32 = 256;
+    /// `LightData::first_face` of a light that casts no shadow.
+    const NO_FACES: u32 = 0xFFFFFFFF;
+    /// `LightData::only_face` or `Bound::face` when each tap has to find its own.
+    const ANY_FACE: u32 = 6;
+    /// The tangent of the widest angle over which a blocker is blurred.
+    const WIDEST_KERNEL: f32 = 1.0;
+    const SHOW_SHADOW: u32 = 0;
+    const SHOW_PENUMBRA: u32 = 1;
+    const SHOW_ATLAS: u32 = 2;
+    const SHOW_TILES: u32 = 3;
+    /// `DebugParams::light` for no restriction.
+    const EVERY_LIGHT: u32 = 0xFFFFFFFF;
+
+    ---
+
+    struct PyramidShape {
+        /// Cells in a row of the finest level.
+        width: u32,
+        /// The index of each level's first cell.
+        first: [u32; 8],
+    }
+
+    /// What the shadow passes, and whoever reads their mask, know of the frame.
+    struct ViewData {
+        /// From pixel coordinates and depth.
+        relative_from_pixel: Mat4,
+        /// Its dot product with (relative, 1) is the size of a pixel there, in metres.
+        pixel_size: Vec4,
+        /// Homogeneous: the direction to the eye is xyz - relative * w.
+        eye: Vec4,
+        right: Vec3,
+        far_depth: f32,
+        down: Vec3,
+        light_count: u32,
+        size: UVec2,
+        tiles: UVec2,
+        atlas_texel: Vec2,
+        pair_capacity: u32,
+        block_capacity: u32,
+        /// The most taps in a blocker search.
+        search_taps: u32,
+        /// The most taps in a filter.
+        filter_taps: u32,
+        /// Filter taps for each texel of kernel radius.
+        taps_per_texel: f32,
+        /// Whether tiles that are proved lit or dark skip the filter.
+        skips_tiles: u32,
+        pyramid: PyramidShape,
+    }
+
+    struct LightData {
+        /// Relative.
+        position: Vec3,
+        range_m: f32,
+        /// Colour times candela.
+        intensity: Vec3,
+        radius_m: f32,
+        /// Zero for a point light.
+        direction: Vec3,
+        cos_outer: f32,
+        /// 1 / (cos inner - cos outer).
+        cone_scale: f32,
+        /// 1 to square the cone's falloff, 0 to leave it linear.
+        cone_squared: f32,
+        strength: f32,
+        min_kernel_m: f32,
+        max_kernel_m: f32,
+        /// No blocker's inverse distance is greater.
+        nearest: f32,
+        /// Its six records in the face buffer.
+        first_face: u32,
+        /// The one that a narrow spot uses.
+        only_face: u32,
+        /// Into the axes in which its faces are those of a cube.
+        light_from_world: Mat3,
+    }
+
+    struct FaceData {
+        /// The region's centre in the atlas, in texels.
+        centre: Vec2,
+        /// Half the region's side, in texels.
+        half_size: f32,
+        /// That, less the guard band.
+        half_covered: f32,
+        /// Texels for each unit of tangent.
+        scale: f32,
+        /// Turns depth into 1 / z. It is 0 for a face that was not drawn, which so blocks nothing.
+        inverse_near: f32,
+    }
+
+    /// Bounds on the depths in a square of the atlas.
+    struct Cell {
+        nearest: f32,
+        farthest: f32,
+        /// No texel is nearer than the plane with this depth at the cell's centre...
+        ceiling: f32,
+        /// ...and this change for each texel.
+        slope: Vec2,
+    }
+
+    /// A rectangle of cells to bring up to date.
+    struct PyramidJob {
+        /// The cells in the jobs before it.
+        first: u32,
+        origin: UVec2,
+        width: u32,
+    }
+
+    struct PyramidParams {
+        shape: PyramidShape,
+        level: u32,
+        jobs: u32,
+        cells: u32,
+    }
+
+    /// What the pixels of a screen tile have in common.
+    struct Tile {
+        /// Their box; `low` exceeds `high` if the tile shows nothing.
+        low: Vec3,
+        high: Vec3,
+        /// One pixel's position and face normal.
+        anchor: Vec3,
+        normal: Vec3,
+        /// How far any pixel is from that plane.
+        spread_m: f32,
+        /// How far any pixel's normal is from that one.
+        spread_normal: f32,
+        /// A byte for each row, then for each column, whose bit i says that pixels i and i + 1 are on one surface.
+        links: [u32; 4],
+    }
+
+    /// A tile's run of pairs, in the order of their lights.
+    struct TileList {
+        first: u32,
+        count: u32,
+    }
+
+    /// Where the blockers of a tile can be.
+    struct Bound {
+        /// The face that holds all of its taps.
+        face: u32,
+        /// The greatest inverse distance of one that can reach it; 0 if none can.
+        nearest: f32,
+    }
+
+    /// A light that reaches a tile.
+    struct Pair {
+        light: u32,
+        /// The tile, until classification puts a verdict or the index of a block of the mask here.
+        state: u32,
+        bound: Bound,
+    }
+
+    /// Whose pixels a block of the mask holds.
+    struct BlockOwner {
+        tile: u32,
+        pair: u32,
+    }
+
+    struct CounterData {
+        /// Those asked for, which may be more than fit.
+        pairs: u32,
+        blocks: u32,
+        lit: u32,
+        dark: u32,
+        /// Pairs of tiles whose list did not fit.
+        unlisted: u32,
+        /// Spread out, so that workgroups do not queue for one address.
+        taps: [u32; 32],
+    }
+
+    struct DispatchData {
+        classify: UVec3,
+        penumbra: UVec3,
+        smoothing: UVec3,
+    }
+
+    struct SmoothParams {
+        /// 0 along rows, 1 along columns.
+        axis: u32,
+    }
+
+    struct CasterParams {
+        near_m: f32,
+        radius_m: f32,
+        /// Of the whole region.
+        tangent: f32,
+    }
+
+    /// Makes a texture's coordinates from both UV sets.
+    struct UvTransform {
+        u: Vec4,
+        v: Vec4,
+    }
+
+    struct MaterialData {
+        base_color: Vec4,
+        /// Base colour, metallic-roughness, normal, occlusion, emissive.
+        transforms: [UvTransform; 5],
+        offsets: [Vec2; 5],
+        /// A bit for each of those that is not neutral.
+        textured: u32,
+        /// 0 if the surface has no holes.
+        alpha_cutoff: f32,
+        emissive: Vec3,
+        /// 1 if the vertex colour multiplies emission.
+        tints_emission: f32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+    }
+
+    struct LightingParams {
+        ambient: Vec3,
+    }
+
+    struct DebugParams {
+        show: u32,
+        light: u32,
+    }
+}

@@ -1,0 +1,59 @@
+//! Dividing the memory budget between the atlas and the mask.
+
+use ash::vk::PhysicalDeviceLimits;
+use glam::UVec2;
+
+use super::ShadowSettings;
+use crate::error::{Error, Result};
+use crate::shaders::{BlockOwner, CELL, Cell, Pair, TILE, Tile, TileList};
+
+const TILE_BYTES: u64 = (size_of::<Tile>() + size_of::<TileList>()) as u64;
+const PAIR_BYTES: u64 = size_of::<Pair>() as u64;
+pub(super) const CODES_PER_BLOCK: usize = (TILE * TILE) as usize;
+/// Smoothing needs a second copy.
+const BLOCK_BYTES: u64 = (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<BlockOwner>()) as u64;
+/// The atlas, a cache of half its size, and every level of the pyramid.
+const TEXEL_BYTES: f64 = 4.0 + 2.0 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
+/// Room for 24 lights on each tile, and a penumbra for 6 of them.
+const AMPLE_TILE_BYTES: u64 = TILE_BYTES + 24 * PAIR_BYTES + 6 * BLOCK_BYTES;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct MaskSize {
+    pub tiles: UVec2,
+    pub pairs: u32,
+    pub blocks: u32,
+}
+
+/// The size of the atlas and of the mask, for a picture of `size` that `lights` reach.
+pub(super) fn divide(
+    settings: &ShadowSettings,
+    limits: &PhysicalDeviceLimits,
+    size: UVec2,
+    lights: usize,
+) -> Result<(UVec2, MaskSize)> {
+    if settings.mask_share.is_some_and(|share| !(0.0..=0.9).contains(&share)) {
+        return Err(Error::Limit("the mask's share of the shadow budget must be from 0 to 0.9".into()));
+    }
+    let budget = f64::from(settings.budget_mib) * f64::from(1 << 20);
+    let tiles = size.map(|side| side.div_ceil(TILE));
+    let tile_count = tiles.as_u64vec2().element_product();
+    // In steps, so that resizing a window seldom replaces the atlas.
+    let ample = [0.25, 0.4].into_iter().find(|share| share * budget >= (tile_count * AMPLE_TILE_BYTES) as f64);
+    let share = settings.mask_share.map_or(ample.unwrap_or(0.55), f64::from);
+    let mask_bytes = ((share * budget) as u64).max(tile_count * TILE_BYTES + 4 * BLOCK_BYTES);
+
+    let texels = (budget - mask_bytes as f64).max(0.0) / TEXEL_BYTES;
+    let most = 1 << limits.max_image_dimension2_d.min(16384).ilog2();
+    let width = (texels.sqrt().min(f64::from(most)) as u32).next_power_of_two().max(256);
+    let height = ((texels / f64::from(width)) as u32).min(most) / (width / 8) * (width / 8);
+    if height == 0 {
+        let (mib, UVec2 { x, y }) = (settings.budget_mib, size);
+        return Err(Error::Limit(format!("a shadow budget of {mib} MiB is too small for a picture of {x}×{y}")));
+    }
+
+    let spare = (mask_bytes - tile_count * TILE_BYTES).min(u64::from(limits.max_storage_buffer_range) * 2);
+    let every_pair = tile_count * lights.next_power_of_two() as u64;
+    let pairs = every_pair.min(spare / 4 / PAIR_BYTES);
+    let blocks = pairs.min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES).min(1 << 23);
+    Ok((UVec2::new(width, height), MaskSize { tiles, pairs: pairs as u32, blocks: blocks as u32 }))
+}

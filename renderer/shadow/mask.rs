@@ -1,0 +1,162 @@
+//! The shadow mask and everything that reading it takes. `include/mask_format.glsl` describes the format.
+
+use glam::{DMat4, DVec3, DVec4, UVec2, Vec2};
+
+use super::ShadowSettings;
+use super::budget::{CODES_PER_BLOCK, MaskSize};
+use super::passes::Atlas;
+use crate::error::Result;
+use crate::gpu::{Buffer, Frame, Gpu, PassKind, Resource};
+use crate::scene::{LightId, Viewpoint};
+use crate::shaders::{
+    BlockOwner, CounterData, DispatchData, FaceData, LightData, Pair, Tile, TileList, ViewData, slot,
+};
+
+/// What is sized by the picture.
+pub(super) struct Storage {
+    pub size: MaskSize,
+    pub tile_lists: Buffer,
+    pub pairs: Buffer,
+    pub blocks: Buffer,
+    pub tiles: Buffer,
+    pub block_owners: Buffer,
+    pub transposed_blocks: Buffer,
+}
+
+impl Storage {
+    pub fn new(gpu: &Gpu, size: MaskSize) -> Result<Self> {
+        let (tiles, blocks) = (size.tiles.element_product() as usize, size.blocks as usize);
+        Ok(Self {
+            size,
+            tile_lists: Buffer::new::<TileList>(gpu, "shadow mask lists", tiles)?,
+            pairs: Buffer::new::<Pair>(gpu, "shadow mask pairs", size.pairs as usize)?,
+            blocks: Buffer::new::<[u16; CODES_PER_BLOCK]>(gpu, "shadow mask", blocks)?,
+            tiles: Buffer::new::<Tile>(gpu, "tiles", tiles)?,
+            block_owners: Buffer::new::<BlockOwner>(gpu, "shadow mask owners", blocks)?,
+            transposed_blocks: Buffer::new::<[u16; CODES_PER_BLOCK]>(gpu, "shadow mask, transposed", blocks)?,
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let all =
+            [&self.tile_lists, &self.pairs, &self.blocks, &self.tiles, &self.block_owners, &self.transposed_blocks];
+        all.map(Buffer::size).iter().sum()
+    }
+}
+
+/// What is written anew for each frame.
+pub(super) struct Tables {
+    view: Buffer,
+    lights: Buffer,
+    faces: Buffer,
+    pub counters: Buffer,
+    pub dispatches: Buffer,
+    light_ids: Vec<LightId>,
+}
+
+impl Tables {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            view: Buffer::new::<ViewData>(gpu, "view", 1)?,
+            lights: Buffer::new::<LightData>(gpu, "lights", 1)?,
+            faces: Buffer::new::<FaceData>(gpu, "faces", 1)?,
+            counters: Buffer::new::<CounterData>(gpu, "shadow counters", 1)?,
+            dispatches: Buffer::new::<DispatchData>(gpu, "shadow dispatches", 1)?,
+            light_ids: Vec::new(),
+        })
+    }
+}
+
+/// The shadow system's result.
+pub(crate) struct Mask {
+    pub(super) atlas: Atlas,
+    pub(super) storage: Storage,
+    pub(super) tables: Tables,
+}
+
+impl Mask {
+    /// All that `include/mask.glsl` binds, but for the receivers' two images.
+    pub fn resources(&self) -> [(u32, Resource<'_>); 7] {
+        [
+            (slot::VIEW, (&self.tables.view).into()),
+            (slot::LIGHTS, (&self.tables.lights).into()),
+            (slot::FACES, (&self.tables.faces).into()),
+            (slot::ATLAS, (&self.atlas.depth).into()),
+            (slot::TILE_LISTS, (&self.storage.tile_lists).into()),
+            (slot::PAIRS, (&self.storage.pairs).into()),
+            (slot::BLOCKS, (&self.storage.blocks).into()),
+        ]
+    }
+
+    /// Those, and what only the shadow passes bind.
+    pub(super) fn all_resources(&self) -> Vec<(u32, Resource<'_>)> {
+        let private = [
+            (slot::TILES, &self.storage.tiles),
+            (slot::BLOCK_OWNERS, &self.storage.block_owners),
+            (slot::COUNTERS, &self.tables.counters),
+            (slot::DISPATCHES, &self.tables.dispatches),
+            (slot::PYRAMID, &self.atlas.pyramid),
+        ];
+        self.resources().into_iter().chain(private.map(|(slot, buffer)| (slot, buffer.into()))).collect()
+    }
+
+    /// Where a light is in the light buffer, if it reaches the view.
+    pub fn light_index(&self, id: LightId) -> Option<u32> {
+        self.tables.light_ids.iter().position(|&listed| listed == id).map(|index| index as u32)
+    }
+
+    pub(super) fn write_tables(
+        &mut self,
+        frame: &mut Frame,
+        (viewpoint, settings): (&Viewpoint, &ShadowSettings),
+        (ids, lights): (Vec<LightId>, Vec<LightData>),
+        faces: &[FaceData],
+    ) -> Result<()> {
+        let view = ViewData { light_count: lights.len() as u32, ..self.view(viewpoint, settings) };
+        let tables = &mut self.tables;
+        tables.light_ids = ids;
+        tables.lights.reserve::<LightData>(frame.gpu, "lights", lights.len())?;
+        tables.faces.reserve::<FaceData>(frame.gpu, "faces", faces.len())?;
+        frame.pass("light tables", PassKind::Transfer, |frame| {
+            frame.write(&tables.view, &[view])?;
+            frame.write(&tables.lights, &lights)?;
+            frame.write(&tables.faces, faces)?;
+            frame.write(&tables.counters, &[CounterData::default()])
+        })
+    }
+
+    fn view(&self, viewpoint: &Viewpoint, settings: &ShadowSettings) -> ViewData {
+        let (clip_from_relative, preset, size) =
+            (viewpoint.clip_from_relative, settings.quality.preset(), self.storage.size);
+        let clip_from_pixel = DMat4::from_translation(DVec3::new(-1.0, -1.0, 0.0))
+            * DMat4::from_scale((2.0 / viewpoint.size.as_dvec2()).extend(1.0));
+        let relative_from_pixel = clip_from_relative.inverse() * clip_from_pixel;
+        let axis = |row| clip_from_relative.row(row).truncate();
+        // An orthographic eye is infinitely far away, against the direction in which depth runs to `far_depth`.
+        let away = axis(2).normalize_or_zero() * if viewpoint.far_depth == 0.0 { 1.0 } else { -1.0 };
+        let eye = if axis(3) == DVec3::ZERO { away.extend(0.0) } else { DVec4::W };
+        ViewData {
+            relative_from_pixel: relative_from_pixel.as_mat4().to_cols_array(),
+            pixel_size: viewpoint.pixel_size_plane().as_vec4().into(),
+            eye: eye.as_vec4().into(),
+            right: axis(0).normalize_or_zero().as_vec3(),
+            far_depth: viewpoint.far_depth,
+            down: axis(1).normalize_or_zero().as_vec3(),
+            light_count: 0,
+            size: viewpoint.size,
+            tiles: size.tiles,
+            atlas_texel: Vec2::ONE / self.atlas.depth.size().as_vec2(),
+            pair_capacity: size.pairs,
+            block_capacity: size.blocks,
+            search_taps: preset.search_taps,
+            filter_taps: preset.filter_taps,
+            taps_per_texel: preset.taps_per_texel,
+            skips_tiles: settings.shortcuts.classification.into(),
+            pyramid: self.atlas.shape,
+        }
+    }
+
+    pub(super) fn tiles(&self) -> UVec2 {
+        self.storage.size.tiles
+    }
+}

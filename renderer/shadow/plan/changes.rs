@@ -1,0 +1,125 @@
+//! Finding out which casters changed since the last frame. Nobody has to mark them.
+
+use glam::DAffine3;
+use slotmap::SecondaryMap;
+
+use crate::scene::{AlphaMode, Instance, InstanceId, Scene, SceneIndex, Stamp, TextureRef};
+use crate::space::{Aabb, Bvh};
+
+/// A caster counts as moving for this many frames after it changed.
+const RESTING_AFTER: u64 = 60;
+
+/// All that a caster's shadow depends on.
+#[derive(PartialEq)]
+struct Shape {
+    transform: DAffine3,
+    mesh: Option<Stamp>,
+    holes: Option<Holes>,
+}
+
+#[derive(PartialEq)]
+struct Holes {
+    alpha: (AlphaMode, f32),
+    texture: Option<(TextureRef, Option<Stamp>)>,
+}
+
+impl Shape {
+    fn of(scene: &Scene, instance: &Instance) -> Self {
+        let material = &scene.materials[instance.material];
+        let holes = (material.alpha != AlphaMode::Opaque).then(|| Holes {
+            alpha: (material.alpha, material.base_color.w),
+            texture: material.base_color_texture.map(|used| (used, scene.textures.stamp(used.texture))),
+        });
+        Self { transform: instance.world_from_object, mesh: scene.meshes.stamp(instance.mesh), holes }
+    }
+}
+
+struct Caster {
+    stamp: Option<Stamp>,
+    shape: Shape,
+    bounds: Aabb,
+    moving_until: u64,
+}
+
+/// A caster that came, went or changed. The box of one that was or is absent is `None`.
+pub(super) struct Change {
+    pub id: InstanceId,
+    pub before: Option<Aabb>,
+    pub after: Option<Aabb>,
+}
+
+impl Change {
+    fn bounds(&self) -> Aabb {
+        self.before.into_iter().chain(self.after).fold(Aabb::EMPTY, Aabb::union)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Changes {
+    frame: u64,
+    /// When the scene's instances, and then its meshes, materials and textures, had last changed.
+    seen: (Stamp, [Stamp; 3]),
+    casters: SecondaryMap<InstanceId, Caster>,
+    changes: Vec<Change>,
+    bvh: Bvh,
+}
+
+impl Changes {
+    /// Starts a frame.
+    pub fn update(&mut self, scene: &Scene, index: &SceneIndex) {
+        self.frame += 1;
+        self.changes.clear();
+        let now =
+            (scene.instances.changed(), [scene.meshes.changed(), scene.materials.changed(), scene.textures.changed()]);
+        if now != self.seen {
+            self.compare(scene, index, now.1 != self.seen.1);
+            self.seen = now;
+        }
+        self.bvh = Bvh::of_boxes(&mut self.changes, Change::bounds);
+    }
+
+    fn compare(&mut self, scene: &Scene, index: &SceneIndex, assets_changed: bool) {
+        let casts = |id| {
+            scene
+                .instance(id)
+                .is_some_and(|instance| instance.casts_shadow && instance.is_drawn(&scene.meshes[instance.mesh]))
+        };
+        self.casters.retain(|id, caster| {
+            let stays = (!assets_changed && scene.instances.stamp(id) == caster.stamp) || casts(id);
+            self.changes.extend((!stays).then_some(Change { id, before: Some(caster.bounds), after: None }));
+            stays
+        });
+        // A load is not movement.
+        let newcomers_move = 2 * self.casters.len() > index.all().len();
+        for placed in index.all() {
+            let (id, stamp) = (placed.id, scene.instances.stamp(placed.id));
+            let known = self.casters.get_mut(id);
+            if known.as_ref().is_some_and(|known| !assets_changed && known.stamp == stamp)
+                || !scene.instances[id].casts_shadow
+            {
+                continue;
+            }
+            let shape = Shape::of(scene, &scene.instances[id]);
+            match known {
+                Some(known) if known.shape == shape => known.stamp = stamp,
+                known => {
+                    let before = known.map(|known| known.bounds);
+                    let moving_until = if before.is_some() || newcomers_move { self.frame + RESTING_AFTER } else { 0 };
+                    self.changes.push(Change { id, before, after: Some(placed.bounds) });
+                    self.casters.insert(id, Caster { stamp, shape, bounds: placed.bounds, moving_until });
+                }
+            }
+        }
+    }
+
+    pub fn is_moving(&self, id: InstanceId) -> bool {
+        self.casters.get(id).is_some_and(|caster| caster.moving_until > self.frame)
+    }
+
+    /// This frame's changes whose boxes `accept` passes.
+    pub fn within(&self, accept: impl Fn(&Aabb) -> bool) -> Vec<&Change> {
+        let mut found = Vec::new();
+        self.bvh.query(&self.changes, Change::bounds, accept, |change| found.push(change));
+        found
+    }
+}

@@ -1,0 +1,120 @@
+//! One face's place in the atlas, and what has to be redrawn of it.
+//!
+//! A face has two layers. While no caster in it moves, the atlas holds the resting layer alone. Once one does, that
+//! layer is copied to the cache, and each change restores a rectangle from there and draws the moving casters over it.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::changes::{Change, Changes};
+use super::slots::{Slot, Slots};
+use super::source::Lens;
+use crate::atlas::Region;
+use crate::scene::InstanceId;
+use crate::shaders::FaceData;
+use crate::space::{Aabb, Rect};
+
+pub(super) struct Face {
+    pub slot: Slot,
+    pub side: u32,
+    /// Whether the atlas holds what the last frame's casters would give.
+    pub drawn: bool,
+    /// What is drawn over the resting layer, and where.
+    pub movers: Vec<(InstanceId, Rect)>,
+    /// Where the cache holds the resting layer. There is one whenever there are movers.
+    pub backing: Option<Slot>,
+}
+
+/// What a face needs after this frame's changes.
+pub(super) enum Repair {
+    None,
+    /// Only the moving layer changed, in this rectangle.
+    Movers(Rect),
+    Redraw,
+}
+
+impl Face {
+    pub fn new(slot: Slot, side: u32) -> Self {
+        Self { slot, side, drawn: false, movers: Vec::new(), backing: None }
+    }
+
+    /// The guard band holds most kernels that start inside the face. Taps beyond it find their own face.
+    pub fn region(&self) -> Region {
+        Region { origin: self.slot.origin, size: self.side, covered: self.side - 2 * (self.side / 48).max(2) }
+    }
+
+    pub fn rect(&self) -> Rect {
+        Rect::at(self.slot.origin, UVec2::splat(self.side))
+    }
+
+    /// That the whole region reaches to.
+    pub fn tangent(&self, lens: &Lens) -> f32 {
+        lens.window() * self.region().tangent()
+    }
+
+    pub fn data(&self, lens: &Lens) -> FaceData {
+        let (half_size, half_covered) = (self.side as f32 / 2.0, self.region().covered as f32 / 2.0);
+        let (centre, scale) = (self.slot.origin.as_vec2() + half_size, half_covered / lens.window());
+        FaceData { centre, half_size, half_covered, scale, inverse_near: lens.near_m().recip() }
+    }
+
+    /// The texels that a caster in this box can change, if there are any.
+    pub fn footprint(&self, lens: &Lens, index: usize, bounds: &Aabb) -> Option<Rect> {
+        let view = lens.basis(index).view_from_relative();
+        let (centre, tangent) = (view * (bounds.centre() - lens.position).as_vec3(), self.tangent(lens));
+        let half = view.abs() * bounds.half().as_vec3() + Vec3::splat(1e-5 * centre.length());
+        let (low, high) = (centre - half, centre + half);
+        let aside = (centre.abs() - half).truncate().max_element();
+        if !lens.in_range(bounds) || high.z <= 0.0 || aside > high.z * tangent {
+            return None;
+        }
+        let near = low.z.max(aside / tangent).max(1e-18);
+        let (low, high, far) = (low.truncate(), high.truncate(), high.z.max(near));
+        let side = self.side as f32;
+        let texel = |tangents: Vec2, margin: f32| {
+            self.slot.origin
+                + ((tangents / tangent + 1.0) * side / 2.0 + margin).clamp(Vec2::ZERO, Vec2::splat(side)).as_uvec2()
+        };
+        let rect =
+            Rect { min: texel((low / near).min(low / far), -1.0), max: texel((high / near).max(high / far), 2.0) };
+        (!rect.is_empty()).then_some(rect)
+    }
+
+    /// Takes in the changes near the light, and leaves `movers` as the repair must draw them.
+    pub fn review(&mut self, lens: &Lens, index: usize, near: &[&Change], changes: &Changes) -> Repair {
+        if !self.drawn {
+            return Repair::Redraw;
+        }
+        let mut changed = Rect::EMPTY;
+        if !near.is_empty() {
+            let mut earlier = std::collections::HashMap::<_, _>::from_iter(self.movers.drain(..));
+            for change in near {
+                let footprint = |bounds: Option<Aabb>| self.footprint(lens, index, &bounds?);
+                match earlier.remove(&change.id) {
+                    Some(rect) => changed = changed.union(rect),
+                    // What lies behind a resting caster was never kept.
+                    None if footprint(change.before).is_some() => return Repair::Redraw,
+                    None => {}
+                }
+                if let Some(rect) = footprint(change.after) {
+                    changed = changed.union(rect);
+                    self.movers.push((change.id, rect));
+                }
+            }
+            // Casters that have come to rest would otherwise be drawn with each neighbour's move.
+            if !changed.is_empty() && earlier.iter().any(|(&id, rect)| !changes.is_moving(id) && rect.overlaps(changed))
+            {
+                return Repair::Redraw;
+            }
+            self.movers.extend(earlier);
+        }
+        if changed.is_empty() { Repair::None } else { Repair::Movers(changed) }
+    }
+
+    /// Counts all that the atlas holds as resting, and frees the face's part of the cache.
+    pub fn settle(&mut self, cache: &mut Slots) {
+        self.movers.clear();
+        if let Some(slot) = self.backing.take() {
+            cache.give_back(slot);
+        }
+    }
+}

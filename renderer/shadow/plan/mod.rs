@@ -1,0 +1,234 @@
+//! Plans a frame's faces on the CPU: which are needed, how large, where, and what must be drawn into them.
+//! It knows nothing of Vulkan, and needs nothing back from the device.
+
+mod casters;
+mod changes;
+mod demand;
+mod face;
+mod sizes;
+mod slots;
+mod source;
+mod update;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use glam::{DVec3, UVec2, Vec2};
+
+pub(super) use casters::CasterKey;
+use changes::Changes;
+use face::Face;
+use slots::Slots;
+use source::{Lens, SPOT_FACE, Source, faces_in};
+pub(super) use update::FaceUpdate;
+use update::Updater;
+
+use super::{ShadowSettings, ShadowStats};
+use crate::atlas::{Layout, PlacedFace, PlacedLight, Window};
+use crate::error::{Error, Result};
+use crate::scene::{LightId, Scene, SceneIndex, Viewpoint};
+use crate::shaders::{FaceData, LightData, MAX_LIGHTS};
+use crate::space::Aabb;
+
+/// The record of a face that is not in the atlas.
+const ABSENT: FaceData =
+    FaceData { centre: Vec2::splat(4.0), half_size: 4.0, half_covered: 2.0, scale: 2.0, inverse_near: 0.0 };
+
+pub(super) struct Plan {
+    /// Those that reach the view.
+    pub lights: (Vec<LightId>, Vec<LightData>),
+    pub faces: Vec<FaceData>,
+    /// Each light's are together.
+    pub updates: Vec<FaceUpdate>,
+    pub stats: ShadowStats,
+}
+
+/// A light's faces. Those that go out of use stay until their room is needed.
+struct Held {
+    lens: Lens,
+    /// Whether the lens changed in this frame.
+    moved: bool,
+    /// The light's position in [`Scene::lights`].
+    number: usize,
+    /// A bit for each face that this frame uses.
+    used: u32,
+    faces: [Option<Face>; 6],
+}
+
+pub(super) struct Planner {
+    atlas: Slots,
+    cache: Slots,
+    held: BTreeMap<LightId, Held>,
+    changes: Changes,
+}
+
+impl Planner {
+    pub fn new(atlas_size: UVec2, cache_size: UVec2) -> Self {
+        Self {
+            atlas: Slots::new(atlas_size),
+            cache: Slots::new(cache_size),
+            held: BTreeMap::new(),
+            changes: Changes::default(),
+        }
+    }
+
+    /// The caller must carry the plan out, or drop the planner.
+    pub fn plan(
+        &mut self,
+        scene: &Scene,
+        viewpoint: &Viewpoint,
+        receivers: &[Aabb],
+        settings: &ShadowSettings,
+    ) -> Result<Plan> {
+        let index = scene.index();
+        self.changes.update(scene, &index);
+        let sources = sources_in_view(scene, &index, viewpoint, settings)?;
+        let needs = self.note_needs(&sources, &demand::survey(&sources, viewpoint, receivers), settings);
+        self.release(|id, _, _| scene.light(id).is_none());
+        self.allocate(&needs)?;
+
+        let culling = settings.shortcuts.culling;
+        let mut updater = Updater { scene, index: &index, changes: &self.changes, cache: &mut self.cache, culling };
+        let updates = Vec::from_iter(self.held.iter_mut().flat_map(|(&id, held)| updater.update(id, held)).flatten());
+        self.release(|_, _, face| !face.drawn);
+        self.held.retain(|_, held| held.faces.iter().any(Option::is_some));
+
+        let stats = ShadowStats {
+            shadowed_lights: self.held.values().filter(|held| held.used != 0).count() as u64,
+            faces_drawn: updates.len() as u64,
+            faces_cached: (needs.len() - updates.len()) as u64,
+            triangles: updates.iter().map(|face| face.resting.triangle_count() + face.moving.triangle_count()).sum(),
+            texels_drawn: updates.iter().map(|face| face.changed.area()).sum(),
+            ..ShadowStats::default()
+        };
+        let mut faces = Vec::new();
+        let lights = sources.iter().map(|source| (source.id, self.record_of(source, &mut faces))).unzip();
+        Ok(Plan { lights, faces, updates, stats })
+    }
+
+    /// Marks the faces that are in use, and lists each with the side that it deserves.
+    fn note_needs(
+        &mut self,
+        sources: &[Source],
+        demands: &[[demand::Demand; 6]],
+        settings: &ShadowSettings,
+    ) -> Vec<(LightId, usize, f32)> {
+        self.held.values_mut().for_each(|held| held.used = 0);
+        let (mut needs, detail) = (Vec::new(), settings.quality.preset().detail);
+        for (&Source { id, number, lens, .. }, demands) in
+            sources.iter().zip(demands).filter(|(source, _)| source.casts_shadow)
+        {
+            let held =
+                self.held.entry(id).or_insert(Held { lens, moved: false, number, used: 0, faces: Default::default() });
+            held.moved = std::mem::replace(&mut held.lens, lens) != lens;
+            held.number = number;
+            if held.moved || !settings.shortcuts.caching {
+                held.faces.iter_mut().flatten().for_each(|face| face.drawn = false);
+            }
+            for face in faces_in(if lens.spot.is_some() { 1 << SPOT_FACE } else { !0 }) {
+                if demands[face].used || !settings.shortcuts.culling {
+                    held.used |= 1 << face;
+                    needs.push((id, face, detail * demands[face].side(lens.window())));
+                }
+            }
+        }
+        needs
+    }
+
+    /// Frees each face that `unwanted` picks. It is told whether the face is in use.
+    fn release(&mut self, unwanted: impl Fn(LightId, bool, &Face) -> bool) {
+        for (&id, held) in &mut self.held {
+            for (index, face) in held.faces.iter_mut().enumerate() {
+                if let Some(mut face) = face.take_if(|face| unwanted(id, held.used & 1 << index != 0, face)) {
+                    face.settle(&mut self.cache);
+                    self.atlas.give_back(face.slot);
+                }
+            }
+        }
+    }
+
+    fn face_mut(held: &mut BTreeMap<LightId, Held>, id: LightId, index: usize) -> &mut Option<Face> {
+        &mut held.get_mut(&id).expect("a light with needs is held").faces[index]
+    }
+
+    /// Gives every needed face a slot, and moves as few others as it can.
+    fn allocate(&mut self, needs: &[(LightId, usize, f32)]) -> Result<()> {
+        let has = |id, index: usize| self.held[&id].faces[index].as_ref().map(|face: &Face| face.side);
+        let wishes = Vec::from_iter(needs.iter().map(|&(id, index, deserved)| (deserved, has(id, index))));
+        let too_many =
+            || Error::Limit(format!("the shadow budget is too small for {} faces of the least size", needs.len()));
+        let mut sized =
+            Vec::from_iter(sizes::choose(&wishes, &self.atlas).ok_or_else(too_many)?.into_iter().zip(needs));
+        sized.sort_by_key(|&(side, _)| Reverse(side));
+        for &(side, &(id, index, _)) in &sized {
+            if let Some(mut face) = Self::face_mut(&mut self.held, id, index).take_if(|face| face.side != side) {
+                face.settle(&mut self.cache);
+                self.atlas.give_back(face.slot);
+            }
+        }
+        for &(side, &(id, index, _)) in &sized {
+            // Unused faces go first. Then smaller ones do, which are still to be placed and so get new slots.
+            let slot_side = side.next_power_of_two();
+            for round in 0..3 {
+                let face = Self::face_mut(&mut self.held, id, index);
+                if face.is_none() {
+                    *face = self.atlas.take(slot_side).map(|slot| Face::new(slot, side));
+                }
+                match (face.is_some(), round) {
+                    (true, _) => break,
+                    (false, 0) => self.release(|_, used, _| !used),
+                    (false, 1) => self.release(|_, _, face| face.slot.side < slot_side),
+                    (false, _) => unreachable!("the sides were chosen to fit when taken largest first"),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The light's record. Its faces' records are added to `faces`.
+    fn record_of(&self, source: &Source, faces: &mut Vec<FaceData>) -> LightData {
+        let Some(held) = self.held.get(&source.id).filter(|held| held.used != 0) else { return source.data };
+        let in_use = |index: usize| held.faces[index].as_ref().filter(|_| held.used & 1 << index != 0);
+        faces.extend((0..6).map(|index| in_use(index).map_or(ABSENT, |face| face.data(&held.lens))));
+        LightData { first_face: faces.len() as u32 - 6, ..source.data }
+    }
+
+    /// The faces that the last plan uses.
+    pub fn layout(&self) -> (Layout, Vec<PlacedLight>) {
+        let place = |Held { lens, number, used, faces, .. }: &Held| {
+            let window = Window { centre: Vec2::ZERO, half: lens.window() };
+            let place = |index: usize| {
+                let (cube_face, region) = (lens.spot.is_none().then_some(index), faces[index].as_ref()?.region());
+                Some(PlacedFace::new(cube_face, region, lens.basis(index), window, lens.near_m()))
+            };
+            let faces = faces_in(*used).filter_map(place).collect();
+            PlacedLight { id: *number as u64, centre: lens.position, near_m: lens.near_m(), faces }
+        };
+        let mut lights = Vec::from_iter(self.held.values().filter(|held| held.used != 0).map(place));
+        lights.sort_by_key(|light| light.id);
+        let regions = lights.iter().flat_map(|light| &light.faces).map(|face| face.region).collect();
+        (Layout::new(self.atlas.size(), regions), lights)
+    }
+}
+
+fn sources_in_view(
+    scene: &Scene,
+    index: &SceneIndex,
+    viewpoint: &Viewpoint,
+    settings: &ShadowSettings,
+) -> Result<Vec<Source>> {
+    let frustum = viewpoint.frustum();
+    let in_view = Vec::from_iter(scene.lights().enumerate().filter(|(_, (_, light))| {
+        let reach = Aabb::around(light.position, DVec3::splat(f64::from(light.range_m).min(1e18)));
+        (light.color * light.intensity_cd).max_element() > 0.0 && frustum.touches(&reach)
+    }));
+    if in_view.len() > MAX_LIGHTS as usize {
+        return Err(Error::Limit(format!(
+            "{} lights reach the view, and the most that may is {MAX_LIGHTS}",
+            in_view.len()
+        )));
+    }
+    let source =
+        |(number, (id, light))| Source::new((number, id), light, (scene, index), viewpoint.eye, settings.quality);
+    Ok(in_view.into_iter().map(source).collect())
+}

@@ -1,0 +1,60 @@
+//! From the side that each face deserves to the side that it gets.
+
+use super::slots::{LARGEST, SMALLEST, Slots};
+
+/// A face keeps its side while what it deserves stays within these multiples of it.
+const KEPT: std::ops::Range<f32> = 0.62..1.4;
+/// Leaves room for faces to change size without everything being packed anew.
+const FULL: f64 = 0.9;
+
+/// The nearest side of the form 2ⁿ or 3·2ⁿ, which fills a slot or three quarters of its width.
+fn nearest_side(deserved: f32) -> u32 {
+    let deserved = deserved.max(SMALLEST as f32).min(LARGEST as f32);
+    let below = 1 << (deserved as u32).ilog2();
+    match deserved / below as f32 {
+        ..1.225 => below,
+        ..1.732 => below / 2 * 3,
+        _ => below * 2,
+    }
+}
+
+/// Takes what each face deserves and has. Under pressure all shrink alike, which keeps the total error least.
+/// `None` if even the smallest do not fit.
+pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots) -> Option<Vec<u32>> {
+    let sides = |scale: f32| {
+        faces.iter().map(move |&(deserved, has)| {
+            let deserved = (deserved.min(LARGEST as f32) * scale).max(SMALLEST as f32);
+            has.filter(|&side| scale > 0.0 && KEPT.contains(&(deserved / side as f32)))
+                .unwrap_or_else(|| nearest_side(deserved))
+        })
+    };
+    let fits = |scale, share| slots.could_hold(sides(scale).map(u32::next_power_of_two), share);
+    let scale = (0..52).map(|step| 0.9f32.powi(step)).find(|&scale| fits(scale, FULL));
+    scale.or(fits(0.0, 1.0).then_some(0.0)).map(|scale| sides(scale).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::UVec2;
+
+    use super::*;
+
+    #[test]
+    fn a_demand_that_wavers_does_not_change_a_side() {
+        let slots = Slots::new(UVec2::splat(4096));
+        for deserved in 16..3000 {
+            let side = choose(&[(deserved as f32, None)], &slots).unwrap()[0];
+            for waver in [0.9, 1.1].into_iter().filter(|_| side < 2048) {
+                assert_eq!(choose(&[(deserved as f32 * waver, Some(side))], &slots), Some(vec![side]), "{deserved}");
+            }
+        }
+    }
+
+    #[test]
+    fn pressure_shrinks_faces_in_order_and_drops_none() {
+        let faces = Vec::from_iter((1..=200).map(|rank| (10.0 * rank as f32, None)));
+        let sides = choose(&faces, &Slots::new(UVec2::splat(1024))).unwrap();
+        assert!(sides.len() == 200 && sides.is_sorted() && sides[0] < sides[199]);
+        assert_eq!(choose(&faces, &Slots::new(UVec2::splat(128))), None);
+    }
+}

@@ -1,0 +1,163 @@
+//! A light as the planner sees it: where it reaches, how wide its kernels can be, and which faces it has.
+
+use glam::{DAffine3, DVec3, Mat3, Vec3};
+
+use crate::atlas::{Basis, NearRule, WIDEST_SPOT};
+use crate::scene::{Light, LightId, LightKind, Scene, SceneIndex, SpotFalloff};
+use crate::shaders::{ANY_FACE, LightData, NO_FACES, WIDEST_KERNEL};
+use crate::shadow::Quality;
+use crate::space::Aabb;
+
+/// A narrow spot's one face is the +Z face of a cube that is turned to suit it.
+pub(super) const SPOT_FACE: usize = 4;
+/// Casters are sought within this many radii of a light. Farther ones spread a kernel by under 4°.
+const SOUGHT_RADII: f64 = 16.0;
+
+/// All that a light's faces depend on, besides their sizes and the casters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Lens {
+    pub position: DVec3,
+    pub range_m: f64,
+    pub radius_m: f32,
+    /// A narrow spot's axes, and the tangent of its face's half-angle.
+    pub spot: Option<(Basis, f32)>,
+}
+
+impl Lens {
+    pub fn near_m(&self) -> f32 {
+        NearRule::DEFAULT.near_m(self.radius_m)
+    }
+
+    /// The tangent that a face's covered texels reach.
+    pub fn window(&self) -> f32 {
+        self.spot.map_or(1.0, |(_, tangent)| tangent)
+    }
+
+    pub fn basis(&self, face: usize) -> Basis {
+        self.spot.map_or(Basis::CUBE[face], |(basis, _)| basis)
+    }
+
+    pub fn in_range(&self, bounds: &Aabb) -> bool {
+        bounds.distance_squared(self.position) < self.range_m * self.range_m
+    }
+}
+
+pub(super) struct Source {
+    pub id: LightId,
+    /// Its position in [`Scene::lights`].
+    pub number: usize,
+    pub lens: Lens,
+    pub casts_shadow: bool,
+    /// Without its `first_face`.
+    pub data: LightData,
+}
+
+impl Source {
+    pub fn new(
+        (number, id): (usize, LightId),
+        light: &Light,
+        (scene, index): (&Scene, &SceneIndex),
+        eye: DVec3,
+        quality: Quality,
+    ) -> Self {
+        let casts_shadow = light.casts_shadow && light.shadow_strength > 0.0;
+        let soft = casts_shadow && quality != Quality::Hard;
+        let mut lens =
+            Lens { position: light.position, range_m: light.range_m.into(), radius_m: light.radius_m, spot: None };
+        let nearest_m = if soft { nearest_caster(&lens, scene, index) as f32 } else { 0.0 }.max(lens.near_m());
+        let mut data = LightData {
+            position: (light.position - eye).as_vec3(),
+            // Its square must be finite.
+            range_m: light.range_m.min(1e18),
+            intensity: light.color * light.intensity_cd,
+            radius_m: light.radius_m,
+            cos_outer: -1.0,
+            cone_scale: 1.0,
+            strength: light.shadow_strength,
+            min_kernel_m: if soft { light.min_penumbra_m / 2.0 } else { 0.0 },
+            max_kernel_m: if soft { (light.max_penumbra_m / 2.0).min(f32::MAX) } else { 0.0 },
+            nearest: nearest_m.recip(),
+            first_face: NO_FACES,
+            only_face: ANY_FACE,
+            light_from_world: Mat3::IDENTITY,
+            ..LightData::default()
+        };
+        if let LightKind::Spot { direction, inner_angle, outer_angle, falloff } = light.kind {
+            let basis = Basis::along(direction);
+            data.direction = basis.forward;
+            data.cos_outer = outer_angle.cos();
+            data.cone_scale = (inner_angle.cos() - data.cos_outer).max(1e-9).recip();
+            data.cone_squared = f32::from(falloff == SpotFalloff::Squared);
+            // Blockers outside the cone shade its rim. In steps, so that a caster that moves seldom changes the lens.
+            let spread = if soft { (light.radius_m / nearest_m).atan() } else { 0.0 };
+            let margin = [0f32, 4.0, 8.0].map(f32::to_radians).into_iter().find(|&margin| margin >= spread);
+            if let Some(margin) = margin.filter(|_| outer_angle <= WIDEST_SPOT) {
+                lens.spot = Some((basis, (outer_angle + margin).tan().max(1e-4)));
+                data.only_face = SPOT_FACE as u32;
+                data.light_from_world = basis.view_from_relative();
+            }
+        }
+        Self { id, number, lens, casts_shadow, data }
+    }
+
+    /// The widest kernel at a distance, as `kernel_radius` in `include/atlas.glsl` has it.
+    pub fn widest_kernel(&self, distance_m: f32) -> f32 {
+        let LightData { radius_m, nearest, min_kernel_m, max_kernel_m, .. } = self.data;
+        (radius_m * (distance_m * nearest - 1.0)).clamp(min_kernel_m, max_kernel_m).min(WIDEST_KERNEL * distance_m)
+    }
+
+    /// False only if no light arrives in the box, which is relative to the eye. As `reaches` in `include/lights.glsl`.
+    pub fn reaches(&self, centre: Vec3, half: Vec3) -> bool {
+        let LightData { position, range_m, direction, cos_outer, .. } = self.data;
+        let (offset, sin_outer) = (centre - position, (1.0 - cos_outer * cos_outer).sqrt());
+        let along = offset.dot(direction);
+        let across = || (offset.length_squared() - along * along).max(0.0).sqrt();
+        (offset.abs() - half).max(Vec3::ZERO).length_squared() < range_m * range_m
+            && (direction == Vec3::ZERO || across() * cos_outer - along * sin_outer <= half.length())
+    }
+}
+
+/// A distance within which nothing blocks the light.
+fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
+    let radius = f64::from(lens.radius_m);
+    let least_squared = std::cell::Cell::new((SOUGHT_RADII * radius).powi(2));
+    let near = |bounds: &Aabb, point| bounds.distance_squared(point) < least_squared.get();
+    index.query(
+        |bounds| near(bounds, lens.position),
+        |placed| {
+            let instance = &scene.instances[placed.id];
+            let (mesh, transform) =
+                (&scene.meshes[instance.mesh], DAffine3::from_translation(-lens.position) * instance.world_from_object);
+            let may_be_nearer = |bounds: &Aabb| {
+                (instance.casts_shadow && near(&bounds.transformed(&transform), DVec3::ZERO)).then_some(())
+            };
+            mesh.pieces.leaves(may_be_nearer, |triangles, ()| {
+                for corners in &mesh.data().indices.as_chunks::<3>().0[triangles] {
+                    let [a, b, c] =
+                        corners.map(|at| transform.transform_point3(mesh.data().positions[at as usize].as_dvec3()));
+                    // A triangle is no nearer than its box, or than its plane.
+                    let to_box = Aabb::of_points([a, b, c]).distance_squared(DVec3::ZERO);
+                    if to_box < least_squared.get() {
+                        let to_plane = (b - a).cross(c - a).normalize_or_zero().dot(a).powi(2);
+                        least_squared.set(least_squared.get().min(to_box.max(to_plane)));
+                    }
+                }
+            });
+        },
+    );
+    least_squared.get().sqrt().max(radius)
+}
+
+/// A bit for each cube face that a box around the light's centre touches, if the faces reach to `tangent`.
+pub(super) fn cube_faces_touched(centre: Vec3, half: Vec3, tangent: f32) -> u32 {
+    use glam::Vec3Swizzles;
+    let aside = (centre.abs() - half).max(Vec3::ZERO);
+    let needed = aside.yzx().max(aside.zxy());
+    let spread = |axes: glam::BVec3| (axes.bitmask() & 1) | (axes.bitmask() & 2) << 1 | (axes.bitmask() & 4) << 2;
+    spread(((half + centre) * tangent).cmpge(needed)) | spread(((half - centre) * tangent).cmpge(needed)) << 1
+}
+
+/// The faces whose bits are set.
+pub(super) fn faces_in(bits: u32) -> impl Iterator<Item = usize> {
+    (0..6).filter(move |face| bits & 1 << face != 0)
+}

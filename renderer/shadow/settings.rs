@@ -1,0 +1,102 @@
+//! What a user chooses about shadows, and what they cost.
+
+/// Trades the error of shadows against time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Quality {
+    /// Every light is a point: one bilinear tap.
+    Hard,
+    /// Coarser faces and fewer taps.
+    Fast,
+    /// What the published figures are for.
+    #[default]
+    Balanced,
+    /// Finer faces and more taps.
+    High,
+}
+
+/// What a [`Quality`] stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Preset {
+    /// Multiplies the side of every face.
+    pub detail: f32,
+    pub search_taps: u32,
+    pub filter_taps: u32,
+    pub taps_per_texel: f32,
+}
+
+impl Quality {
+    pub(super) fn preset(self) -> Preset {
+        match self {
+            Self::Hard => Preset { detail: 1.0, search_taps: 0, filter_taps: 0, taps_per_texel: 0.0 },
+            Self::Fast => Preset { detail: 0.55, search_taps: 3, filter_taps: 4, taps_per_texel: 1.0 },
+            Self::Balanced => Preset { detail: 1.0, search_taps: 6, filter_taps: 8, taps_per_texel: 1.5 },
+            Self::High => Preset { detail: 1.8, search_taps: 16, filter_taps: 24, taps_per_texel: 3.0 },
+        }
+    }
+}
+
+/// Work that is skipped because it cannot change the picture. Turning one off costs only time, which helps to see
+/// every face in a capture or to rule a shortcut out as the cause of a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortcuts {
+    /// Faces that nothing changed are kept.
+    pub caching: bool,
+    /// Faces that no visible receiver uses, and casters outside a face or out of range, are not drawn.
+    pub culling: bool,
+    /// Tiles that are proved lit or dark are not filtered.
+    pub classification: bool,
+}
+
+impl Default for Shortcuts {
+    fn default() -> Self {
+        Self { caching: true, culling: true, classification: true }
+    }
+}
+
+/// The settings of the shadow system. There is no bias among them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShadowSettings {
+    /// [`Quality::Balanced`] by default.
+    pub quality: Quality,
+    /// The most device memory for the atlas, its cache, the pyramid and the mask together; 320 by default. With
+    /// less, faces get coarser, but no light loses its shadow.
+    pub budget_mib: u32,
+    /// The part of the budget, up to 0.9, that the mask may take. By default it follows the picture's size. What
+    /// does not fit in the mask is filtered more slowly, and not smoothed.
+    pub mask_share: Option<f32>,
+    /// All on by default.
+    pub shortcuts: Shortcuts,
+}
+
+impl Default for ShadowSettings {
+    fn default() -> Self {
+        Self { quality: Quality::default(), budget_mib: 320, mask_share: None, shortcuts: Shortcuts::default() }
+    }
+}
+
+/// The shadow system's work in one frame. Tiles are 8×8 pixels, and count once for each light that reaches them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ShadowStats {
+    /// Lights that cast a shadow on something that may be visible.
+    pub shadowed_lights: u64,
+    /// Faces that were drawn, wholly or in part.
+    pub faces_drawn: u64,
+    /// Faces that were used as an earlier frame left them.
+    pub faces_cached: u64,
+    /// Drawn into faces.
+    pub triangles: u64,
+    /// The area of the atlas that changed.
+    pub texels_drawn: u64,
+    /// Proved wholly lit.
+    pub tiles_lit: u64,
+    /// Proved wholly dark.
+    pub tiles_dark: u64,
+    /// Filtered into the mask.
+    pub tiles_filtered: u64,
+    /// Left to the lighting pass to filter, because the mask was full.
+    pub tiles_overflowed: u64,
+    /// Reads of 2×2 texels by the blocker search and the filter, in the tiles that were filtered.
+    pub taps: u64,
+    /// The atlas, its cache, the pyramid and the mask.
+    pub memory_bytes: u64,
+}

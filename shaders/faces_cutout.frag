@@ -1,0 +1,12 @@
+#version 460
+#include "include/material.glsl"
+
+layout(push_constant) uniform Params { CasterParams params; };
+
+layout(location = 0) in vec4 uvs;
+// The offset is from the light.
+layout(location = 1) in vec4 offset_alpha;
+
+void main() {
+    if (dot(offset_alpha.xyz, offset_alpha.xyz) < square(params.radius_m) || is_hole(uvs, offset_alpha.w)) discard;
+}

@@ -1,0 +1,21 @@
+#version 460
+// Casters with holes, or with parts inside the light.
+#include "include/common.glsl"
+
+layout(push_constant) uniform Params { CasterParams params; };
+
+layout(location = 0) in vec3 position;
+// The rows for clip x, y and w.
+layout(location = 1) in mat3x4 face_from_object;
+layout(location = 4) in vec4 uvs;
+layout(location = 5) in vec4 color;
+
+layout(location = 0) out vec4 out_uvs;
+layout(location = 1) out vec4 out_offset_alpha;
+
+void main() {
+    vec3 in_face = vec4(position, 1.0) * face_from_object;
+    out_uvs = uvs;
+    out_offset_alpha = vec4(in_face.xy * params.tangent, in_face.z, color.a);
+    gl_Position = vec4(in_face.xy, params.near_m, in_face.z);
+}

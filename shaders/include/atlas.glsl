@@ -1,0 +1,61 @@
+// Finding a direction in the shadow atlas, and what counts as a blocker there.
+//
+// A face's texel at tangents (u, v) stands for the ray (u, v, 1), and holds 1 / z of what that ray meets first. Over
+// any plane 1 / z is linear in u and v, so "in front of this plane" is a linear threshold on texels.
+#ifndef ATLAS_GLSL
+#define ATLAS_GLSL
+#include "view.glsl"
+
+layout(binding = 4) readonly buffer Faces { FaceData faces[]; };
+layout(binding = 5) uniform sampler2D atlas;
+
+uint face_toward(vec3 direction) {
+    vec3 size = abs(direction);
+    uint axis = size.x >= greatest(size.yz) ? 0u : size.y >= size.z ? 1u : 2u;
+    float along = axis == 0u ? direction.x : axis == 1u ? direction.y : direction.z;
+    return 2u * axis + uint(along < 0.0);
+}
+
+// Into a cube face's right, down and forward, as `atlas::Basis::CUBE` has them.
+vec3 into_face(uint face, vec3 v) {
+    vec3 turned = mix(mix(v, v.zxy, bvec3(face < 4u)), v.yzx, bvec3(face < 2u));
+    float side = (face & 1u) == 0u ? 1.0 : -1.0;
+    return turned * vec3(side, 1.0, side);
+}
+
+// 1 / z of the four texels around a corner, which is given in texels from the face's centre.
+vec4 gather(FaceData face, vec2 corner) {
+    return textureGather(atlas, (face.centre + corner) * view.atlas_texel) * face.inverse_near;
+}
+
+// The threshold of the plane at `height` below the light, whose normal is given in the face's axes: its 1 / z at a
+// position in texels is dot(threshold, (position, 1)).
+vec3 threshold_of(FaceData face, vec3 normal, float height) {
+    return vec3(normal.xy / face.scale, normal.z) * (-1.0 / height);
+}
+
+float threshold_at(vec3 threshold, vec2 position) { return dot(threshold.xy, position) + threshold.z; }
+
+vec4 thresholds_around(vec3 threshold, vec2 corner) {
+    return threshold_at(threshold, corner) + (threshold.x * GATHER_X + threshold.y * GATHER_Y);
+}
+
+// How far a blocker must rise above a receiver. A plane needs none, as each texel is compared at its own centre:
+// this is for neighbouring triangles that fold towards the light. It is a fraction of a texel, and of the light's
+// height above the receiver, so shadows stay attached.
+float clearance(FaceData face, float distance_m, float height) {
+    return min(0.2 * distance_m / face.scale, 0.25 * height);
+}
+
+// What rasterizing and rounding can add to that.
+float position_error(vec3 position, float distance_m) {
+    return 0.02 * pixel_size_at(position) + 2e-6 * (greatest(abs(position)) + distance_m);
+}
+
+// The radius, at the receiver, of the directions in which rays to the light cross a blocker. `ratio` is the
+// receiver's distance from the light over the blocker's.
+float kernel_radius(LightData light, float distance_m, float ratio) {
+    float radius = clamp(light.radius_m * (ratio - 1.0), light.min_kernel_m, light.max_kernel_m);
+    return min(radius, WIDEST_KERNEL * distance_m);
+}
+#endif

@@ -1,0 +1,194 @@
+// Soft shadows for one point: a blocker search, then percentage-closer filtering [Fernando 2005].
+//
+// With P the receiver relative to the light and S a point on the light's disc, the ray from P to S crosses a blocker
+// at distance b in the direction P + (|P| / b - 1) S. Taps go in those directions, on whichever face that is.
+#ifndef FILTER_GLSL
+#define FILTER_GLSL
+#include "atlas.glsl"
+
+struct Shadow {
+    float visibility;
+    // The penumbra's half-width across the light's direction.
+    float half_width_m;
+    // How far in front of the receiver the blockers are; negative if none was found.
+    float blocker_m;
+    uint taps;
+};
+
+// A receiver in the light's axes, relative to the light.
+struct Subject {
+    vec3 position;
+    vec3 normal;
+    float distance_m;
+    // Of the light above the receiver's plane.
+    float height;
+    float error_m;
+};
+
+// A subject as one face sees it. A blocker is in front of its surface, and nearer to the light than it is.
+struct Probe {
+    FaceData face;
+    vec3 surface;
+    vec3 front;
+};
+
+Probe probe_of(LightData light, uint index, Subject subject) {
+    FaceData face = faces[light.first_face + index];
+    float offset = min(clearance(face, subject.distance_m, subject.height) + subject.error_m, 0.5 * subject.height);
+    vec3 to_light = into_face(index, subject.position) * (-1.0 / subject.distance_m);
+    return Probe(
+        face,
+        threshold_of(face, into_face(index, subject.normal), subject.height - offset),
+        threshold_of(face, to_light, subject.distance_m - offset));
+}
+
+struct Tap {
+    // 1 for each of four texels that is a blocker.
+    vec4 blocked;
+    vec4 inverse_z;
+    // 1 / z at the receiver's distance.
+    float front;
+    // Where the direction falls among the four.
+    vec2 fraction;
+};
+
+// `direction` is in the face's axes. Taps never leave the face's own region.
+Tap tap(Probe probe, vec3 direction) {
+    float limit = probe.face.half_size - 0.501;
+    vec2 at = clamp(direction.xy * (probe.face.scale / max(direction.z, TINY)), -limit, limit) + 0.5;
+    vec2 corner = floor(at);
+    vec4 inverse_z = gather(probe.face, corner);
+    vec4 threshold = max(max(thresholds_around(probe.surface, corner), thresholds_around(probe.front, corner)), 0.0);
+    return Tap(vec4(greaterThan(inverse_z, threshold)), inverse_z, threshold_at(probe.front, corner), at - corner);
+}
+
+float blocked_share(Tap found) {
+    vec2 rows = mix(found.blocked.wx, found.blocked.zy, found.fraction.x);
+    return mix(rows.x, rows.y, found.fraction.y);
+}
+
+// The mean, over a tap's blockers, of the receiver's distance over theirs.
+float distance_ratio(Tap found) {
+    return sum(found.blocked * found.inverse_z) / max(sum(found.blocked) * found.front, TINY);
+}
+
+// The plane of the kernel, in the axes of the one face that holds it, or else in the light's.
+struct Kernel {
+    vec3 centre;
+    mat2x3 axes;
+    bool crosses_faces;
+    Probe probe;
+};
+
+Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
+    vec3 direction = kernel.centre + kernel.axes * offset;
+    Probe probe = kernel.probe;
+    if (kernel.crosses_faces) {
+        uint face = face_toward(direction);
+        probe = probe_of(light, face, subject);
+        direction = into_face(face, direction);
+    }
+    return tap(probe, direction);
+}
+
+// Two unit vectors across a third [Duff et al. 2017].
+mat2x3 axes_across(vec3 n) {
+    float side = n.z < 0.0 ? -1.0 : 1.0;
+    float a = -1.0 / (side + n.z);
+    float b = n.x * n.y * a;
+    return mat2x3(1.0 + side * n.x * n.x * a, side * b, -side * n.x, b, side + n.y * n.y * a, -n.y);
+}
+
+// Each pixel of a 4x4 square turns and stretches its spiral of taps differently, so that the square's taps together
+// fill the disc evenly, and so do those of any 2x2 square. Smoothing averages exactly such squares.
+struct Spiral {
+    vec2 heading;
+    float jitter;
+};
+
+Spiral spiral_of(ivec2 pixel) {
+    int x = pixel.x, y = pixel.y;
+    int turn = ((x ^ y) & 1) << 3 | (y & 1) << 2 | ((x ^ y) & 2) | (y & 2) >> 1;
+    int stretch = (y & 1) << 3 | (x & 1) << 2 | ((x ^ y << 1) & 2) | ((y >> 1 ^ x) & 1);
+    float angle = float(turn) * (PI / 8.0) + 0.2;
+    return Spiral(vec2(cos(angle), sin(angle)), (float(stretch) + 0.5) / 16.0);
+}
+
+vec2 turn_by_golden_angle(vec2 v) { return mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * v; }
+
+// The mean distance ratio of the blockers within `radius`, or 0 if there is none.
+float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap centre, float radius, float texel_m, uint taps) {
+    float weights = sum(centre.blocked);
+    float ratios = weights * distance_ratio(centre);
+    vec2 heading = spiral.heading;
+    for (uint i = 0u; i < taps; ++i) {
+        float from_centre = radius * sqrt((float(i) + spiral.jitter) / float(taps));
+        Tap found = tap_at(light, subject, kernel, heading * from_centre);
+        float ratio = distance_ratio(found);
+        // A blocker too far aside to hide any of the light only hints at the depth of nearer parts that taps missed.
+        bool hides = kernel_radius(light, subject.distance_m, ratio) + texel_m >= from_centre;
+        float weight = sum(found.blocked) * (hides ? 1.0 : 0.02);
+        weights += weight;
+        ratios += weight * ratio;
+        heading = turn_by_golden_angle(heading);
+    }
+    return ratios / max(weights, TINY);
+}
+
+// The share of the light's disc that is hidden, each part weighted by its cosine at the receiver.
+float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral, vec2 tilt, float radius, uint taps) {
+    float weights = 0.0, hidden = 0.0;
+    vec2 heading = spiral.heading;
+    for (uint i = 0u; i < taps; ++i) {
+        vec2 on_disc = heading * sqrt((float(i) + spiral.jitter) / float(taps));
+        float weight = max(1.0 + dot(tilt, on_disc), 1e-3);
+        weights += weight;
+        hidden += weight * blocked_share(tap_at(light, subject, kernel, on_disc * radius));
+        heading = turn_by_golden_angle(heading);
+    }
+    return hidden / weights;
+}
+
+// `effort` multiplies the taps, for a result that will not be smoothed.
+Shadow shadow_at(LightData light, Bound bound, Receiver receiver, ivec2 pixel, uint effort) {
+    vec3 position = light.light_from_world * (receiver.position - light.position);
+    vec3 normal = light.light_from_world * receiver.normal;
+    float distance_m = length(position), height = -dot(position, normal);
+    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u);
+    if (height > 0.0) {
+        Subject subject = Subject(position, normal, distance_m, height, position_error(receiver.position, distance_m));
+        bool crosses_faces = bound.face == ANY_FACE;
+        uint face = bound.face;
+        if (crosses_faces) face = face_toward(position);
+        Probe probe = probe_of(light, face, subject);
+        vec3 in_face = into_face(face, position);
+        Tap centre = tap(probe, in_face);
+        float ratio = distance_ratio(centre), hidden = blocked_share(centre), radius = 0.0;
+        float texel_m = max(in_face.z, TINY) / probe.face.scale;
+        shadow.taps = 1u;
+
+        // A kernel much smaller than a texel adds nothing to the bilinear tap.
+        float widest = bound.nearest > 0.0 ? kernel_radius(light, distance_m, distance_m * bound.nearest) : 0.0;
+        if (widest > 0.25 * texel_m) {
+            vec3 middle = mix(in_face, position, bvec3(crosses_faces));
+            Kernel kernel = Kernel(middle, axes_across(middle / distance_m), crosses_faces, probe);
+            Spiral spiral = spiral_of(pixel);
+            uint taps = effort * min(uint(1.5 + view.taps_per_texel * widest / texel_m), view.search_taps);
+            ratio = search(light, subject, kernel, spiral, centre, widest, texel_m, taps);
+            shadow.taps += taps;
+            radius = ratio > 0.0 ? min(kernel_radius(light, distance_m, ratio), widest) : 0.0;
+            if (radius > 0.25 * texel_m) {
+                vec3 facing = mix(into_face(face, normal), normal, bvec3(crosses_faces));
+                vec2 tilt = facing * kernel.axes * (light.radius_m / height);
+                taps = effort * min(uint(2.5 + view.taps_per_texel * radius / texel_m), view.filter_taps);
+                hidden = filter_disc(light, subject, kernel, spiral, tilt, radius, taps);
+                shadow.taps += taps;
+            }
+        }
+        shadow.visibility = 1.0 - hidden;
+        shadow.half_width_m = radius;
+        if (ratio > 0.0) shadow.blocker_m = max(distance_m - distance_m / ratio, 0.0);
+    }
+    return shadow;
+}
+#endif

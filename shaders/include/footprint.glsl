@@ -1,0 +1,111 @@
+// The texels that the filter can read for any pixel of a tile, and thresholds that hold for all of those pixels.
+#ifndef FOOTPRINT_GLSL
+#define FOOTPRINT_GLSL
+#include "atlas.glsl"
+
+// A tile in the light's axes, relative to the light.
+struct Patch {
+    vec3 centre;
+    vec3 extent;
+    vec3 normal;
+    float near_m;
+    float far_m;
+    // Of the light above the tile's plane...
+    float height;
+    // ...and how much that can differ above a pixel's own.
+    float tilt_m;
+    float spread_m;
+    float spread_normal;
+    float error_m;
+};
+
+Patch patch_of(LightData light, Tile tile) {
+    mat3 turn = light.light_from_world;
+    vec3 middle = 0.5 * (tile.low + tile.high), offset = middle - light.position;
+    vec3 extent = 0.5 * (tile.high - tile.low);
+    float far_m = length(abs(offset) + extent);
+    // Rounding moves a pixel by less than this.
+    float rounding = 1e-6 * (greatest(abs(middle)) + far_m);
+    float error_m = position_error(middle + sign(view.pixel_size.xyz) * extent, far_m + 2.0 * greatest(extent));
+    return Patch(
+        turn * offset, mat3(abs(turn[0]), abs(turn[1]), abs(turn[2])) * extent + rounding, turn * tile.normal,
+        max(length(max(abs(offset) - extent, 0.0)), TINY), far_m, dot(light.position - tile.anchor, tile.normal),
+        tile.spread_m + tile.spread_normal * far_m + rounding, tile.spread_m, tile.spread_normal, error_m);
+}
+
+// The least and greatest tangents of a box in a face's axes, over the part of it that is beyond `near_z`.
+vec4 tangents_of(vec3 centre, vec3 extent, float near_z) {
+    vec4 sides = vec4(centre.xy - extent.xy, centre.xy + extent.xy);
+    vec2 inverse_z = 1.0 / max(centre.z + vec2(extent.z, -extent.z), near_z);
+    return sides * mix(inverse_z.xxxx, inverse_z.yyyy, greaterThan(sides * vec4(-1.0, -1.0, 1.0, 1.0), vec4(0.0)));
+}
+
+// The face whose region, guard band included, holds every tap within `radius` of the tile; or ANY_FACE.
+uint face_holding(LightData light, Patch tile, float radius) {
+    uint index = face_toward(tile.centre);
+    FaceData face = faces[light.first_face + index];
+    vec4 tangents = tangents_of(into_face(index, tile.centre), abs(into_face(index, tile.extent)) + radius, TINY);
+    return greatest(abs(tangents)) * face.scale < face.half_size - 0.501 ? index : ANY_FACE;
+}
+
+// A bit for each face that a tap can fall on.
+uint faces_touched(uint only_face, Patch tile, float radius) {
+    vec3 extent = tile.extent + radius;
+    vec3 aside = max(abs(tile.centre) - extent, 0.0);
+    vec3 needed = max(aside.yzx, aside.zxy);
+    uvec3 bits = uvec3(greaterThanEqual(extent + tile.centre, needed)) + 2u * uvec3(greaterThanEqual(extent - tile.centre, needed));
+    return only_face == ANY_FACE ? bits.x | bits.y << 2 | bits.z << 4 : 1u << only_face;
+}
+
+struct Footprint {
+    FaceData face;
+    // The least and greatest corner that a tap can gather at, in texels from the face's centre...
+    vec4 corners;
+    // ...and that a centre tap can.
+    vec4 centres;
+    // A texel is at least this wide at the tile.
+    float texel_m;
+    // A texel that is behind either low threshold is no pixel's blocker. One in front of both high thresholds is
+    // every pixel's. The front ones are inverse distances.
+    vec3 low_surface;
+    vec3 high_surface;
+    float low_front;
+    float high_front;
+};
+
+// `shared_edges` says that taps beyond the face's 90° go to its neighbours, not to its guard band.
+Footprint footprint_of(LightData light, uint index, bool shared_edges, Patch tile, float radius) {
+    Footprint print;
+    FaceData face = faces[light.first_face + index];
+    print.face = face;
+    vec3 centre = into_face(index, tile.centre), extent = abs(into_face(index, tile.extent));
+    float aside = greatest(abs(centre.xy) - extent.xy - radius);
+    float near_z = max(max(centre.z - extent.z - radius, shared_edges ? aside : 0.0), 1e-6 * tile.far_m);
+    float limit = min(face.half_size - 0.501, shared_edges ? face.scale + 0.01 : HUGE);
+    print.corners = floor(clamp(tangents_of(centre, extent + radius, near_z) * face.scale, -limit, limit) + 0.5);
+    print.centres = floor(clamp(tangents_of(centre, extent, near_z) * face.scale, -limit, limit) + 0.5);
+    print.texel_m = near_z * inversesqrt(square(face.scale) + square(greatest(abs(print.corners)) + 1.0));
+
+    // A pixel's plane parts from the tile's by more the farther along it a tap lands.
+    float sideways = radius + 2.2 * tile.far_m / face.scale;
+    float lowest = tile.height - tile.tilt_m;
+    float spread = tile.spread_m + tile.spread_normal * tile.far_m * min(sideways / max(lowest, TINY), 1.0);
+    float low_offset = clearance(face, tile.near_m, lowest) - spread;
+    float high_offset = clearance(face, tile.far_m, tile.height + tile.tilt_m) + tile.error_m;
+    vec3 normal = into_face(index, tile.normal);
+    float high_height = tile.height - high_offset - spread;
+    print.low_surface = lowest > 0.0 ? threshold_of(face, normal, tile.height - low_offset) : vec3(0.0);
+    print.high_surface = min(lowest, high_height) > 0.0 ? threshold_of(face, normal, high_height) : vec3(0.0, 0.0, HUGE);
+    print.low_front = inversesqrt(1.0 + square(sideways / tile.near_m)) / tile.far_m;
+    print.high_front = 1.0 / max(tile.near_m - high_offset, 1e-20);
+    return print;
+}
+
+// The length of the ray (u, v, 1) through a position in texels.
+float ray_length(FaceData face, vec2 position) { return sqrt(1.0 + dot(position, position) / square(face.scale)); }
+
+// The least kernel radius with which a tap can gather at a corner from `low` to `high`.
+float gap_to_tile(Footprint print, vec2 low, vec2 high) {
+    return max(greatest(max(low - print.centres.zw, print.centres.xy - high)) - 1.0, 0.0) * print.texel_m;
+}
+#endif

@@ -1,0 +1,39 @@
+// How the shadow mask is stored. Each tile has a list of pairs, one for each light that reaches it. A pair is wholly
+// lit, wholly dark, or has a block of 16-bit codes, one for each pixel.
+#ifndef MASK_FORMAT_GLSL
+#define MASK_FORMAT_GLSL
+#include "common.glsl"
+
+// A pass that writes one of these says so before it includes this file.
+#ifndef LISTS_ACCESS
+#define LISTS_ACCESS readonly
+#endif
+#ifndef PAIRS_ACCESS
+#define PAIRS_ACCESS readonly
+#endif
+#ifndef BLOCKS_ACCESS
+#define BLOCKS_ACCESS readonly
+#endif
+layout(binding = 6) LISTS_ACCESS buffer TileLists { TileList tile_lists[]; };
+layout(binding = 7) PAIRS_ACCESS buffer Pairs { Pair pairs[]; };
+layout(binding = 8) BLOCKS_ACCESS buffer Blocks { uint16_t block_codes[]; };
+
+const uint LIT = 0xFFFFFFFFu;
+const uint DARK = 0xFFFFFFFEu;
+// There was no room for a block, so the reader filters for itself.
+const uint UNFILTERED = 0xFFFFFFFDu;
+// `TileList::first` when there was no room for the list, so the reader tries every light.
+const uint UNLISTED = 0xFFFFFFFFu;
+
+// A code has, from its lowest bit: two bits of smoothing width along x and two along y, a bit for a pixel that the
+// light or its shadows do not reach, and the visibility.
+const uint WIDTH_UNKNOWN = 0u;
+const uint WIDTH_1 = 1u;
+const uint WIDTH_3 = 2u;
+const uint WIDTH_5 = 3u;
+const uint CODE_UNUSED = 16u;
+const float CODE_STEPS = 2047.0;
+
+uint encode_visibility(float visibility) { return uint(int(visibility * CODE_STEPS + 0.5)) << 5; }
+float decode_visibility(uint code) { return float(int(code >> 5)) * (1.0 / CODE_STEPS); }
+#endif

@@ -1,0 +1,15 @@
+// What the shadow passes hand to one another, and no reader of the mask needs.
+#ifndef WORK_GLSL
+#define WORK_GLSL
+#include "common.glsl"
+
+#ifndef TILES_ACCESS
+#define TILES_ACCESS readonly
+#endif
+#ifndef OWNERS_ACCESS
+#define OWNERS_ACCESS readonly
+#endif
+layout(binding = 9) TILES_ACCESS buffer Tiles { Tile tiles[]; };
+layout(binding = 10) OWNERS_ACCESS buffer BlockOwners { BlockOwner block_owners[]; };
+layout(binding = 11) buffer Counters { CounterData counters; };
+#endif

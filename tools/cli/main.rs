@@ -1,0 +1,40 @@
+//! The `antumbra` command line. It uses only the library's public interface.
+
+mod atlas;
+mod bench;
+mod devices;
+mod encode;
+mod options;
+mod output;
+mod render;
+mod rig;
+mod stage;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Renders glTF scenes with soft point and spot shadows.
+#[derive(Parser)]
+#[command(name = "antumbra", version)]
+enum Command {
+    /// Render one frame to a PNG or EXR file
+    Render(render::Render),
+    /// Time frames and their passes
+    Bench(bench::Bench),
+    /// Show the shadow atlas's layout, and where each light's faces went
+    Atlas(atlas::Atlas),
+    /// List the Vulkan devices, and what an unusable one lacks
+    Devices,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Atlas(command) => command.run(),
+        Command::Devices => devices::run(),
+    };
+    outcome.inspect_err(terminal::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
