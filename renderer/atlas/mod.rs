@@ -10,7 +10,7 @@
 //!
 //! let regions = (0..6).map(|i| Region { origin: UVec2::new(256 * i, 0), size: 256, covered: 240 });
 //! let layout = Layout::new(UVec2::new(1536, 256), regions.collect());
-//! let placed = layout.place(&[Request::new(7, &Light::point(DVec3::Y, 100.0))])?;
+//! let placed = layout.place(Request::new(7, &Light::point(DVec3::Y, 100.0)).as_slice())?;
 //! assert_eq!(placed[0].faces.len(), 6);
 //! # Ok::<(), antumbra::atlas::AtlasError>(())
 //! ```

@@ -39,13 +39,14 @@ pub struct Request {
 }
 
 impl Request {
-    /// The request for a scene's light.
-    pub fn new(id: u64, light: &Light) -> Self {
+    /// The request for a scene's light. `None` for a directional one, which has no centre.
+    pub fn new(id: u64, light: &Light) -> Option<Self> {
         let cone = match light.kind {
             LightKind::Point => None,
             LightKind::Spot { direction, outer_angle, .. } => Some(Cone { direction, outer_angle }),
+            LightKind::Directional { .. } => return None,
         };
-        Self { id, centre: light.position, radius_m: light.radius_m, range_m: light.range_m, cone }
+        Some(Self { id, centre: light.position, radius_m: light.radius_m, range_m: light.range_m, cone })
     }
 
     fn narrow_cone(&self) -> Option<Cone> {
@@ -120,11 +121,11 @@ mod tests {
     use crate::atlas::{DepthTest, ProjectionTerms};
 
     fn point(id: u64) -> Request {
-        Request::new(id, &Light::point(DVec3::new(1e9, 2.0, 3.0), 1.0))
+        Request::new(id, &Light::point(DVec3::new(1e9, 2.0, 3.0), 1.0)).unwrap()
     }
 
     fn spot(id: u64, direction: Vec3, degrees: f32) -> Request {
-        Request::new(id, &Light::spot(DVec3::ZERO, direction, 1.0, 0.0, degrees.to_radians()))
+        Request::new(id, &Light::spot(DVec3::ZERO, direction, 1.0, 0.0, degrees.to_radians())).unwrap()
     }
 
     fn refusal(lights: &[Request]) -> AtlasError {

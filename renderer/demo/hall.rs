@@ -75,7 +75,7 @@ fn light(number: u32, bay_centre: Vec3, random: &mut Random) -> Light {
     let point = Light::point(position, 8.0);
     let shape = if number.is_multiple_of(LIGHTS_PER_SPOT) {
         let direction = random.vector(-0.4..0.4).with_y(-1.0);
-        Light::spot(position, direction, point.intensity_cd, 35f32.to_radians(), 55f32.to_radians())
+        Light::spot(position, direction, point.intensity, 35f32.to_radians(), 55f32.to_radians())
     } else {
         point
     };

@@ -44,7 +44,7 @@ impl Stage {
     }
 
     pub fn ambient(&mut self, luminance: glam::Vec3) {
-        self.scene.set_ambient(Some(luminance)).expect(VALID);
+        self.scene.set_ambient(luminance).expect(VALID);
     }
 
     pub fn finish(mut self, camera: Camera, motion: Motion) -> Demo {

@@ -136,6 +136,7 @@ impl Geometry {
             uvs: self.uvs.each_ref().map(|uvs| gather(uvs.as_ref(), &rows)),
             colors: gather(self.colors.as_ref(), &rows),
             indices: triangles(self.topology, corners),
+            ..MeshData::default()
         };
         // Exporters write NaN tangents where UVs collapse, and a mesh can do without them.
         if !data.tangents.iter().all(|tangent| tangent.is_finite()) {

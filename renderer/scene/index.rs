@@ -26,7 +26,7 @@ impl SceneIndex {
         let shown = |id| scene.instance(id).is_some_and(|instance| instance.is_drawn(&scene.meshes[instance.mesh]));
         let place = |id| {
             let instance = &scene.instances[id];
-            let bounds = scene.meshes[instance.mesh].bounds().transformed(&instance.world_from_object);
+            let bounds = instance.bounds(&scene.meshes[instance.mesh]);
             Placed { id, bounds, stamp: scene.instances.stamp(id) }
         };
         let all = || scene.instances().map(|(id, _)| id).filter(|&id| shown(id));

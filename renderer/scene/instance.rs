@@ -1,8 +1,11 @@
 //! A mesh placed in the world.
 
+use std::sync::Arc;
+
 use glam::DAffine3;
 
-use super::{MaterialId, Mesh, MeshId, Result, check};
+use super::{MaterialId, Mesh, MeshId, Pose, Result, check};
+use crate::space::Aabb;
 
 /// The greatest coordinate or scale in a scene. Squared distances must fit an `f32` on the GPU.
 pub(super) const WORLD_LIMIT: f64 = 1e15;
@@ -18,6 +21,8 @@ pub struct Instance {
     pub material: MaterialId,
     /// Any affine transform. One that mirrors keeps the mesh's outside outward.
     pub world_from_object: DAffine3,
+    /// How the mesh is deformed first. Without one, its vertices are used as they are.
+    pub pose: Option<Arc<Pose>>,
     /// A hidden instance is not seen and casts no shadow.
     pub visible: bool,
     /// Whether it blocks light.
@@ -30,19 +35,37 @@ impl Instance {
     /// A visible instance that casts and receives shadows.
     pub fn new(mesh: MeshId, material: MaterialId, world_from_object: DAffine3) -> Self {
         let name = String::new();
-        Self { name, mesh, material, world_from_object, visible: true, casts_shadow: true, receives_shadow: true }
+        Self {
+            name,
+            mesh,
+            material,
+            world_from_object,
+            pose: None,
+            visible: true,
+            casts_shadow: true,
+            receives_shadow: true,
+        }
     }
 
     pub(super) fn is_drawn(&self, mesh: &Mesh) -> bool {
-        self.visible && mesh.triangle_count() > 0
+        self.visible && mesh.primitive_count() > 0
     }
 
     pub(crate) fn is_mirrored(&self) -> bool {
         self.world_from_object.matrix3.determinant() < 0.0
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// A box in the world that holds the posed mesh.
+    pub(super) fn bounds(&self, mesh: &Mesh) -> Aabb {
+        match &self.pose {
+            Some(pose) => pose.bounds(mesh, &self.world_from_object),
+            None => mesh.bounds().transformed(&self.world_from_object),
+        }
+    }
+
+    pub(super) fn check(&self, mesh: &Mesh) -> Result<()> {
         let bounded = self.world_from_object.to_cols_array().iter().all(|term| term.abs() <= WORLD_LIMIT);
-        check("instance", &self.name, &[(bounded, "its transform must be finite, with no term above 1e15")])
+        check("instance", &self.name, &[(bounded, "its transform must be finite, with no term above 1e15")])?;
+        self.pose.as_ref().map_or(Ok(()), |pose| pose.check(mesh, &self.name))
     }
 }

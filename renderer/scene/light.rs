@@ -1,6 +1,6 @@
-//! Point and spot lights, after KHR_lights_punctual.
+//! Point, spot and directional lights, after KHR_lights_punctual.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{DVec3, Vec3};
 
@@ -33,21 +33,28 @@ pub enum LightKind {
         /// The fade between the two.
         falloff: SpotFalloff,
     },
+    /// One, from a disc that is infinitely far away. The light's position, range and radius are unused.
+    Directional {
+        /// The way that the light travels, of any length above 0.
+        direction: Vec3,
+        /// Half the angle that the disc spans, at most π/4. It sets how soft shadows are; 0 gives hard ones.
+        angular_radius: f32,
+    },
 }
 
-/// A small sphere that gives light.
+/// A small sphere, or a distant disc, that gives light.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Light {
     /// Shown in errors and captures.
     pub name: String,
-    /// Point or spot.
+    /// Point, spot or directional.
     pub kind: LightKind,
     /// The sphere's centre.
     pub position: DVec3,
     /// Linear RGB, which multiplies the intensity.
     pub color: Vec3,
-    /// Luminous intensity, in candela.
-    pub intensity_cd: f32,
+    /// Luminous intensity, in candela. For a directional light, illuminance on a surface that faces it, in lux.
+    pub intensity: f32,
     /// The light fades to nothing at this distance. It may be infinite, and has no effect on shadows.
     pub range_m: f32,
     /// The sphere's radius, which sets how soft shadows are; 0 gives hard ones. Geometry inside it blocks nothing.
@@ -66,6 +73,9 @@ impl Light {
     /// The radius of a light that states none: about that of a household bulb.
     pub const DEFAULT_RADIUS_M: f32 = 0.03;
 
+    /// The angular radius of a directional light that states none: the sun's, seen from Earth.
+    pub const SUN_ANGULAR_RADIUS: f32 = 0.00465;
+
     /// A white, shadow-casting point light of unlimited range and the default radius.
     pub fn point(position: DVec3, intensity_cd: f32) -> Self {
         Self {
@@ -73,7 +83,7 @@ impl Light {
             kind: LightKind::Point,
             position,
             color: Vec3::ONE,
-            intensity_cd,
+            intensity: intensity_cd,
             range_m: f32::INFINITY,
             radius_m: Self::DEFAULT_RADIUS_M,
             casts_shadow: true,
@@ -89,13 +99,23 @@ impl Light {
         Self { kind, ..Self::point(position, intensity_cd) }
     }
 
+    /// A white, shadow-casting light as wide as the sun, which travels along `direction`.
+    pub fn directional(direction: Vec3, lux: f32) -> Self {
+        let kind = LightKind::Directional { direction, angular_radius: Self::SUN_ANGULAR_RADIUS };
+        Self { kind, ..Self::point(DVec3::ZERO, lux) }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let (aimed, cone) = match self.kind {
-            LightKind::Point => (true, true),
+        let (aimed, cone, disc) = match self.kind {
+            LightKind::Point => (true, true, true),
             LightKind::Spot { direction, inner_angle, outer_angle, .. } => (
                 direction.try_normalize().is_some(),
                 (0.0..=outer_angle).contains(&inner_angle) && outer_angle > 0.0 && outer_angle <= FRAC_PI_2,
+                true,
             ),
+            LightKind::Directional { direction, angular_radius } => {
+                (direction.try_normalize().is_some(), true, (0.0..=FRAC_PI_4).contains(&angular_radius))
+            }
         };
         let is_length = |metres: f32| (0.0..=WORLD_LIMIT as f32).contains(&metres);
         let rules = [
@@ -105,7 +125,7 @@ impl Light {
             ),
             (is_amount(self.color), "its colour must be finite and not negative"),
             (
-                self.intensity_cd >= 0.0 && is_amount(self.color * self.intensity_cd),
+                self.intensity >= 0.0 && is_amount(self.color * self.intensity),
                 "its intensity must be finite and not negative",
             ),
             (self.range_m > 0.0, "its range must be above 0"),
@@ -115,6 +135,7 @@ impl Light {
             (self.max_penumbra_m >= self.min_penumbra_m, "its greatest penumbra must not be below its least"),
             (aimed, "its direction must be finite and not zero"),
             (cone, "its cone needs 0 ≤ inner angle ≤ outer angle ≤ π/2, and an outer angle above 0"),
+            (disc, "its angular radius must be from 0 to π/4"),
         ];
         check("light", &self.name, &rules)
     }

@@ -20,6 +20,8 @@ pub enum AlphaMode {
         /// The least alpha that is solid.
         cutoff: f32,
     },
+    /// Is the share of each pixel that the surface covers.
+    Blend,
 }
 
 /// A metallic-roughness surface. Factors are linear and multiply their textures; a missing texture is neutral.
@@ -52,10 +54,15 @@ pub struct Material {
     /// Whether the vertex colour multiplies emission too. On by default, and off for imported materials,
     /// as glTF requires.
     pub vertex_color_tints_emission: bool,
-    /// Opaque or cut out.
+    /// Opaque, cut out or blended.
     pub alpha: AlphaMode,
     /// Whether the camera sees the back of triangles. They block light from both sides regardless.
     pub double_sided: bool,
+    /// Whether the base colour is shown as it is, whatever light falls on it.
+    pub unlit: bool,
+    /// The share of the diffuse term that is see-through, from 0 to 1. Highlights stay. Above 0, the surface is drawn
+    /// with the blended ones.
+    pub transmission: f32,
 }
 
 impl Default for Material {
@@ -77,6 +84,8 @@ impl Default for Material {
             vertex_color_tints_emission: true,
             alpha: AlphaMode::Opaque,
             double_sided: false,
+            unlit: false,
+            transmission: 0.0,
         }
     }
 }
@@ -118,6 +127,7 @@ impl Material {
             ),
             (is_share(self.metallic), "its metalness must be from 0 to 1"),
             (is_share(self.roughness), "its roughness must be from 0 to 1"),
+            (is_share(self.transmission), "its transmission must be from 0 to 1"),
             (self.normal_scale.is_finite(), "its normal scale must be finite"),
             (is_share(self.occlusion_strength), "its occlusion strength must be from 0 to 1"),
             (is_amount(self.emissive), "its emission must be finite and not negative"),

@@ -1,16 +1,39 @@
-//! Triangle meshes, checked and cut into pieces that can be culled one by one.
+//! Meshes, checked and cut into pieces that can be culled one by one.
 
 use glam::{Vec2, Vec3, Vec4};
 
 use super::instance::WORLD_LIMIT;
-use super::{Result, check};
+use super::pose::Reach;
+use super::{Influence, MorphTarget, Result, check};
 use crate::space::{Aabb, Bvh};
 
-/// The most triangles in a piece. Smaller pieces cull more tightly and take longer to cull.
-const PIECE_TRIANGLES: usize = 256;
+/// The most primitives in a piece. Smaller pieces cull more tightly and take longer to cull.
+const PIECE_PRIMITIVES: usize = 256;
 
-/// An indexed triangle list whose front faces wind counter-clockwise. Each attribute is either empty or as long
-/// as `positions`.
+/// What a mesh's indices list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// Triangles, whose front faces wind counter-clockwise.
+    #[default]
+    Triangles,
+    /// Separate line segments.
+    Lines,
+    /// Points.
+    Points,
+}
+
+impl Topology {
+    /// How many indices make one primitive.
+    pub fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// An indexed list of triangles, lines or points. Each attribute is either empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
 pub struct MeshData {
     /// Shown in errors and captures.
@@ -25,49 +48,89 @@ pub struct MeshData {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear colour and alpha, used as they are: neither decoded nor clamped.
     pub colors: Vec<Vec4>,
-    /// Three for each triangle.
+    /// Three for each triangle, two for each line or one for each point.
     pub indices: Vec<u32>,
+    /// Which of those it is.
+    pub topology: Topology,
+    /// The joints that move each vertex: none, or the same number for each, one vertex after another.
+    pub influences: Vec<Influence>,
+    /// The shapes that a [`Pose`](super::Pose) can blend in.
+    pub morph_targets: Vec<MorphTarget>,
 }
 
-/// A mesh that is ready to draw. Making one takes time in proportion to its triangles, on any thread.
+/// A mesh that is ready to draw. Making one takes time in proportion to its size, on any thread.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     data: MeshData,
-    /// Its leaves are the pieces, as ranges of triangles.
+    /// Its leaves are the pieces, as ranges of primitives. Their boxes take no account of a pose.
     pub(crate) pieces: Bvh,
+    pub(super) reach: Reach,
 }
 
 impl Mesh {
-    /// Checks the data and reorders its triangles for culling.
+    /// Checks the data, scales each vertex's weights to a sum of 1, and reorders the primitives for culling.
     pub fn new(mut data: MeshData) -> Result<Self> {
         data.check()?;
-        let corners =
-            |triangle: &[u32]| Aabb::of_points(triangle.iter().map(|&at| data.positions[at as usize].as_dvec3()));
-        let mut triangles: Vec<_> = (data.indices.as_chunks::<3>().0.iter())
-            .map(|triangle| (*triangle, corners(triangle).centre().as_vec3()))
-            .collect();
-        let pieces = Bvh::build(&mut triangles, PIECE_TRIANGLES, |item| item.1.as_dvec3(), |item| corners(&item.0));
-        data.indices = triangles.into_iter().flat_map(|(triangle, _)| triangle).collect();
-        Ok(Self { data, pieces })
+        data.normalize_weights();
+        let pieces = match data.topology {
+            Topology::Triangles => data.cut::<3>(),
+            Topology::Lines => data.cut::<2>(),
+            Topology::Points => data.cut::<1>(),
+        };
+        Ok(Self { reach: Reach::new(&data), data, pieces })
     }
 
-    /// The vertices as given, and the triangles in another order.
+    /// The vertices as given, and the primitives in another order.
     pub fn data(&self) -> &MeshData {
         &self.data
     }
 
-    /// The box around the triangles.
+    /// The box around the primitives, without a pose.
     pub fn bounds(&self) -> Aabb {
         self.pieces.bounds()
     }
 
-    /// How many triangles there are.
+    /// How many triangles, lines or points there are.
+    pub fn primitive_count(&self) -> usize {
+        self.data.indices.len() / self.data.topology.corners()
+    }
+
+    /// How many triangles there are: 0 in a mesh of lines or points.
     pub fn triangle_count(&self) -> usize {
-        self.data.indices.len() / 3
+        if self.data.topology == Topology::Triangles { self.primitive_count() } else { 0 }
     }
 }
 
 impl MeshData {
+    /// The most influences for one vertex. With [`Self::MAX_MORPH_TARGETS`], it bounds a shader's work on a vertex.
+    pub const MAX_INFLUENCES: usize = 32;
+
+    /// The most morph targets.
+    pub const MAX_MORPH_TARGETS: usize = 4096;
+
+    /// How many influences each vertex has.
+    pub fn influences_per_vertex(&self) -> usize {
+        self.influences.len().checked_div(self.positions.len()).unwrap_or(0)
+    }
+
+    /// Orders primitives of `N` corners into pieces.
+    fn cut<const N: usize>(&mut self) -> Bvh {
+        let bounds = |corners: &[u32; N]| Aabb::of_points(corners.map(|at| self.positions[at as usize].as_dvec3()));
+        let mut primitives: Vec<_> =
+            self.indices.as_chunks().0.iter().map(|corners| (*corners, bounds(corners).centre().as_vec3())).collect();
+        let pieces = Bvh::build(&mut primitives, PIECE_PRIMITIVES, |item| item.1.as_dvec3(), |item| bounds(&item.0));
+        self.indices = primitives.into_iter().flat_map(|(corners, _)| corners).collect();
+        pieces
+    }
+
+    fn normalize_weights(&mut self) {
+        let each = self.influences_per_vertex().max(1);
+        for vertex in self.influences.chunks_mut(each) {
+            let sum: f32 = vertex.iter().map(|influence| influence.weight).sum();
+            vertex.iter_mut().for_each(|influence| influence.weight /= sum);
+        }
+    }
+
     fn check(&self) -> Result<()> {
         let count = self.positions.len();
         let lengths =
@@ -76,16 +139,38 @@ impl MeshData {
             && self.uvs.iter().flatten().all(|uv| uv.is_finite())
             && self.tangents.iter().chain(&self.colors).all(|value| value.is_finite());
         let bounded = |position: &Vec3| position.abs().cmple(Vec3::splat(WORLD_LIMIT as f32)).all();
+        let each = self.influences_per_vertex();
+        let weighted = |vertex: &[Influence]| {
+            let weights = || vertex.iter().map(|influence| influence.weight);
+            weights().all(|weight| weight >= 0.0) && weights().sum::<f32>().is_normal()
+        };
+        let deltas =
+            || self.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
         let rules = [
             (
                 lengths.iter().all(|&length| length == 0 || length == count),
                 "each attribute must have as many values as there are positions",
             ),
-            (self.indices.len().is_multiple_of(3), "it needs three indices for each triangle"),
+            (
+                self.indices.len().is_multiple_of(self.topology.corners()),
+                "it needs three indices for each triangle, or two for each line",
+            ),
             (self.indices.len() < 1 << 30, "it must have fewer than 2³⁰ indices"),
             (self.indices.iter().all(|&index| (index as usize) < count), "an index is past the last vertex"),
             (self.positions.iter().all(bounded), "its positions must be finite and within 1e15 m"),
             (finite, "its normals, tangents, UVs and colours must be finite"),
+            (each * count == self.influences.len(), "each vertex must have the same number of influences"),
+            (each <= Self::MAX_INFLUENCES, "a vertex may have at most 32 influences"),
+            (
+                self.influences.chunks(each.max(1)).all(weighted),
+                "a vertex's weights must be finite and not negative, with a sum above 0",
+            ),
+            (self.morph_targets.len() <= Self::MAX_MORPH_TARGETS, "it may have at most 4096 morph targets"),
+            (
+                deltas().all(|deltas| deltas.is_empty() || deltas.len() == count),
+                "each attribute of a morph target must have as many values as there are positions",
+            ),
+            (deltas().flatten().all(bounded), "its morph targets must be finite and within 1e15 m"),
         ];
         check("mesh", &self.name, &rules)
     }

@@ -1,27 +1,31 @@
-//! The retained scene: meshes, textures, materials, instances, lights and a camera, changed by handle.
+//! The retained scene: meshes, textures, materials, instances, lights, surroundings and a camera, changed by handle.
 //!
 //! Lengths are in metres, angles in radians, +Y is up and world positions are `f64`. Every value is checked
 //! as it enters, so a scene can always be drawn, and a refused change leaves it as it was.
 
 mod camera;
+mod environment;
 mod index;
 mod instance;
 mod light;
 mod material;
 mod mesh;
+mod pose;
 mod store;
 mod texture;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use glam::Vec3;
 
 pub use camera::{Camera, Projection, Viewpoint};
+pub use environment::Environment;
 pub(crate) use index::{Placed, SceneIndex};
 pub use instance::Instance;
 pub use light::{Light, LightKind, SpotFalloff};
 pub use material::{AlphaMode, Material, linear_from_srgb};
-pub use mesh::{Mesh, MeshData};
+pub use mesh::{Mesh, MeshData, Topology};
+pub use pose::{Influence, MorphTarget, Pose};
 pub(crate) use store::Stamp;
 use store::Store;
 pub use texture::{Filter, Sampler, Texture, TextureRef, Wrap};
@@ -91,7 +95,9 @@ pub struct Scene {
     pub(crate) instances: Store<InstanceId, Instance>,
     lights: Store<LightId, Light>,
     camera: Camera,
-    ambient: Option<Vec3>,
+    ambient: Vec3,
+    /// `None` until it is set.
+    environment: Option<Option<Arc<Environment>>>,
     index: Mutex<Arc<SceneIndex>>,
 }
 
@@ -111,7 +117,8 @@ impl Scene {
             instances: Store::new("instance"),
             lights: Store::new("light"),
             camera: Camera::default(),
-            ambient: None,
+            ambient: Vec3::ZERO,
+            environment: None,
             index: Mutex::default(),
         }
     }
@@ -121,8 +128,10 @@ impl Scene {
         self.meshes.insert(mesh)
     }
 
-    /// Gives every instance of a mesh new geometry.
+    /// Gives every instance of a mesh new geometry, which must fit the poses that they have.
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
+        let mut users = self.instances.iter().filter(|(_, instance)| instance.mesh == id);
+        users.try_for_each(|(_, instance)| instance.check(&mesh))?;
         self.meshes.replace(id, mesh).map(drop)
     }
 
@@ -206,9 +215,9 @@ impl Scene {
     }
 
     fn check_instance(&self, instance: &Instance) -> Result<()> {
-        self.meshes.get(instance.mesh)?;
+        let mesh = self.meshes.get(instance.mesh)?;
         self.materials.get(instance.material)?;
-        instance.check()
+        instance.check(mesh)
     }
 
     /// Removes an instance. Its mesh and material stay.
@@ -269,17 +278,31 @@ impl Scene {
         Ok(())
     }
 
-    /// The luminance of the uniform surroundings, in cd/m². Unless set, it is 0 in a scene with lights and
-    /// 1 in a scene with none.
+    /// The luminance that arrives equally from all around, in cd/m², on top of the environment's. It is 0 unless set.
     pub fn ambient(&self) -> Vec3 {
-        self.ambient.unwrap_or(if self.lights().len() == 0 { Vec3::ONE } else { Vec3::ZERO })
+        self.ambient
     }
 
-    /// Sets the [`ambient`](Self::ambient) luminance; `None` restores the default.
-    pub fn set_ambient(&mut self, luminance: Option<Vec3>) -> Result<()> {
-        check("scene", "ambient", &[(luminance.is_none_or(is_amount), "it must be finite and not negative")])?;
+    /// Sets the [`ambient`](Self::ambient) luminance.
+    pub fn set_ambient(&mut self, luminance: Vec3) -> Result<()> {
+        check("scene", "ambient", &[(is_amount(luminance), "it must be finite and not negative")])?;
         self.ambient = luminance;
         Ok(())
+    }
+
+    /// The surroundings. Unless set, a scene without lights has the [neutral](Environment::neutral) ones, and a scene
+    /// with lights has none.
+    pub fn environment(&self) -> Option<&Arc<Environment>> {
+        static NEUTRAL: LazyLock<Arc<Environment>> = LazyLock::new(|| Arc::new(Environment::neutral()));
+        match &self.environment {
+            Some(chosen) => chosen.as_ref(),
+            None => (self.lights().len() == 0).then(|| &*NEUTRAL),
+        }
+    }
+
+    /// Sets the [`environment`](Self::environment). With `None` there is none, even in a scene without lights.
+    pub fn set_environment(&mut self, environment: Option<Arc<Environment>>) {
+        self.environment = Some(environment);
     }
 
     /// The box around every visible instance.
