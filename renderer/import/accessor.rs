@@ -8,6 +8,7 @@ use super::error::{Locate, Result, invalid, require};
 use super::source::{Bytes, Source};
 
 /// An accessor whose every element is known to lie inside its buffer.
+#[derive(Clone)]
 pub(super) struct Accessor {
     pub count: usize,
     /// Whether integers stand for fractions of their greatest value.
@@ -78,13 +79,29 @@ impl Accessor {
         Ok((rows, elements))
     }
 
+    /// How many components an element has.
+    pub fn width(&self) -> usize {
+        self.element_bytes / self.component.size()
+    }
+
+    /// Replaces its elements with ones decoded elsewhere. If those were `integers`, its normalization applies.
+    pub fn fill(&mut self, mut values: Vec<f32>, integers: bool) {
+        if integers {
+            values.iter_mut().for_each(|value| *value = self.scaled(*value));
+        }
+        let (count, element_bytes) = (values.len() / self.width(), self.width() * size_of::<f32>());
+        let bytes: Vec<_> = values.into_iter().flat_map(f32::to_le_bytes).collect();
+        let dense = Some((bytes.into(), element_bytes));
+        *self = Self { count, normalized: false, component: ComponentType::F32, element_bytes, dense, sparse: None };
+    }
+
     fn element(&self, row: u32) -> &[u8] {
         let replaced = self
             .sparse
             .as_ref()
             .and_then(|(rows, elements)| rows.binary_search(&row).ok().map(|at| &elements[at * self.element_bytes..]));
         let dense = || self.dense.as_ref().map(|(bytes, stride)| &bytes[row as usize * stride..]);
-        &replaced.or_else(dense).unwrap_or(&[0; 16])[..self.element_bytes]
+        &replaced.or_else(dense).unwrap_or(&[0; 64])[..self.element_bytes]
     }
 
     /// Every row's number.
@@ -107,13 +124,23 @@ impl Accessor {
     }
 
     fn float(&self, bits: u32) -> f32 {
-        let (value, greatest) = match self.component {
-            ComponentType::F32 => return f32::from_bits(bits),
-            ComponentType::I8 => (f32::from(bits as i8), 127.0),
-            ComponentType::U8 => (bits as f32, 255.0),
-            ComponentType::I16 => (f32::from(bits as i16), 32767.0),
-            ComponentType::U16 => (bits as f32, 65535.0),
-            ComponentType::U32 => (bits as f32, u32::MAX as f32),
+        match self.component {
+            ComponentType::F32 => f32::from_bits(bits),
+            ComponentType::I8 => self.scaled(f32::from(bits as i8)),
+            ComponentType::I16 => self.scaled(f32::from(bits as i16)),
+            ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => self.scaled(bits as f32),
+        }
+    }
+
+    /// What an integer stands for.
+    fn scaled(&self, value: f32) -> f32 {
+        let greatest = match self.component {
+            ComponentType::F32 => return value,
+            ComponentType::I8 => 127.0,
+            ComponentType::U8 => 255.0,
+            ComponentType::I16 => 32767.0,
+            ComponentType::U16 => 65535.0,
+            ComponentType::U32 => u32::MAX as f32,
         };
         if self.normalized { (value / greatest).max(-1.0) } else { value }
     }

@@ -1,9 +1,9 @@
 //! Keyframes, and how they are interpolated [glTF 2.0, appendix C].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::{DQuat, DVec4, Vec4};
+use glam::{DQuat, DVec4};
 use gltf::json::accessor::Type;
 use gltf::json::animation::{Interpolation, Property};
 
@@ -15,24 +15,37 @@ use super::source::Source;
 
 /// One channel of one animation.
 #[derive(Clone, Debug)]
-struct Track {
+pub(super) struct Track {
     interpolation: Interpolation,
     /// Ascending, and not empty.
     times: Arc<[f32]>,
-    /// One for each time. A cubic spline has three: in-tangent, value and out-tangent.
-    values: Arc<[Vec4]>,
+    /// One value for each time. A cubic spline has three: in-tangent, value and out-tangent.
+    values: Arc<[f32]>,
+    /// How many numbers make a value.
+    pub width: usize,
     /// That of its whole animation.
     duration: f32,
 }
 
 impl Track {
-    fn sample(&self, seconds: f64, mix: Mix) -> DVec4 {
+    /// All the numbers of the value at `seconds`.
+    pub fn weights(&self, seconds: f64) -> Vec<f32> {
+        let fours = (0..self.width).step_by(4).map(|first| self.sample(seconds, first, DVec4::lerp));
+        fours.flat_map(|four| four.as_vec4().to_array()).take(self.width).collect()
+    }
+
+    /// Up to four numbers of the value at `seconds`, from the `first`.
+    fn sample(&self, seconds: f64, first: usize, mix: Mix) -> DVec4 {
+        let stored = |row: usize| {
+            let numbers = &self.values[row * self.width..][first..self.width];
+            DVec4::from_array(std::array::from_fn(|at| numbers.get(at).map_or(0.0, |&number| number.into())))
+        };
         // Times are compared as the file stores them, so that 0.1 s falls on a key at 0.1 s.
         let loops = seconds as f32 > self.duration && self.duration > 0.0;
         let seconds = if loops { seconds % f64::from(self.duration) } else { seconds };
         let next = self.times.partition_point(|&time| time <= seconds as f32);
         let cubic = self.interpolation == Interpolation::CubicSpline;
-        let value = |key: usize| self.values[if cubic { 3 * key + 1 } else { key }].as_dvec4();
+        let value = |key: usize| stored(if cubic { 3 * key + 1 } else { key });
         let key = next.saturating_sub(1);
         if next == 0 || next == self.times.len() {
             return value(key);
@@ -44,7 +57,7 @@ impl Track {
             Interpolation::Step => value(key),
             Interpolation::Linear => mix(value(key), value(next), t),
             Interpolation::CubicSpline => {
-                let (leaving, arriving) = (self.values[3 * key + 2].as_dvec4(), self.values[3 * next].as_dvec4());
+                let (leaving, arriving) = (stored(3 * key + 2), stored(3 * next));
                 let tangents = (leaving * (1.0 - t) - arriving * t) * t * (1.0 - t) * span;
                 value(key).lerp(value(next), t * t * (3.0 - 2.0 * t)) + tangents
             }
@@ -75,7 +88,7 @@ impl Tracks {
     /// Animations that drive the same property have equal weights.
     pub fn sample(&self, rest: Trs, seconds: f64) -> Trs {
         let mean = |tracks: &[Track], mix: Mix| {
-            let samples = tracks.iter().map(|track| track.sample(seconds, mix)).zip(1u32..);
+            let samples = tracks.iter().map(|track| track.sample(seconds, 0, mix)).zip(1u32..);
             samples
                 .reduce(|(mean, _), (value, count)| (mix(mean, value, 1.0 / f64::from(count)), count))
                 .map(|all| all.0)
@@ -88,14 +101,28 @@ impl Tracks {
     }
 }
 
-/// The tracks of each animated node for which `wanted` holds.
-pub(super) fn read(document: &Document, source: &mut Source, wanted: &[bool]) -> Result<HashMap<usize, Tracks>> {
-    let (times, values, tracks) = Default::default();
-    let mut reader = Reader { document, source, wanted, times, values, tracks };
+/// For each animated node that is `wanted`, the tracks of its transform and the one of its morph weights.
+pub(super) fn read(
+    document: &Document,
+    source: &mut Source,
+    wanted: &[bool],
+    is_joint: &[bool],
+) -> Result<(HashMap<usize, Tracks>, HashMap<usize, Track>)> {
+    let (keys, ordered, tracks, weights) = Default::default();
+    let mut reader = Reader { document, source, wanted, keys, ordered, tracks, weights };
+    let mut deformed = HashSet::new();
     for (index, animation) in document.animations.iter().enumerate() {
-        reader.animation(animation).at("animations", index)?;
+        // Animations of one skeleton or face are alternatives, such as a walk and a jump. Their mean is neither.
+        let deformations = animation.channels.iter().filter_map(|Channel { target, .. }| {
+            let (node, property) = (target.node?, valid(target.path, "path").ok()?);
+            (property == Property::MorphTargetWeights || *is_joint.get(node)?).then_some((node, property as u8))
+        });
+        if !deformations.clone().any(|deformation| deformed.contains(&deformation)) {
+            deformed.extend(deformations);
+            reader.animation(animation).at("animations", index)?;
+        }
     }
-    Ok(reader.tracks)
+    Ok((reader.tracks, reader.weights))
 }
 
 /// Decodes each accessor once, however many channels share it.
@@ -103,9 +130,12 @@ struct Reader<'a> {
     document: &'a Document,
     source: &'a mut Source,
     wanted: &'a [bool],
-    times: HashMap<usize, Arc<[f32]>>,
-    values: HashMap<(usize, usize), Arc<[Vec4]>>,
+    /// By accessor, and by how many components it must have.
+    keys: HashMap<(usize, usize), Arc<[f32]>>,
+    /// The accessors that are known to be fit for times.
+    ordered: HashSet<usize>,
     tracks: HashMap<usize, Tracks>,
+    weights: HashMap<usize, Track>,
 }
 
 impl Reader<'_> {
@@ -126,51 +156,50 @@ impl Reader<'_> {
         let Some(node) = channel.target.node else { return Ok(()) };
         let sampler = item(&animation.samplers, "samplers", channel.sampler)?;
         let property = valid(channel.target.path, "path")?;
-        if !*item(self.wanted, "nodes", node)? || property == Property::MorphTargetWeights {
+        if !*item(self.wanted, "nodes", node)? {
             return Ok(());
         }
         let interpolation = valid(sampler.interpolation, "interpolation")?;
         let times = self.times(sampler.input.value())?;
-        let shape = if property == Property::Rotation { Type::Vec4 } else { Type::Vec3 };
-        let values = self.values(sampler.output.value(), shape)?;
-        let per_key = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        require(values.len() == times.len() * per_key, "its sampler's output does not match its input in count")?;
-        let tracks = self.tracks.entry(node).or_default();
-        let tracks = match property {
-            Property::Translation => &mut tracks.translation,
-            Property::Rotation => &mut tracks.rotation,
-            _ => &mut tracks.scale,
+        let shape = match property {
+            Property::Rotation => Type::Vec4,
+            Property::Translation | Property::Scale => Type::Vec3,
+            Property::MorphTargetWeights => Type::Scalar,
         };
-        tracks.push(Track { interpolation, times, values, duration });
+        let values = self.keys(sampler.output.value(), shape)?;
+        let rows = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let width = if shape == Type::Scalar { values.len() / rows } else { shape.multiplicity() };
+        require(values.len() == rows * width, "its sampler's output does not match its input in count")?;
+        let track = Track { interpolation, times, values, width, duration };
+        match property {
+            Property::Translation => self.tracks.entry(node).or_default().translation.push(track),
+            Property::Rotation => self.tracks.entry(node).or_default().rotation.push(track),
+            Property::Scale => self.tracks.entry(node).or_default().scale.push(track),
+            Property::MorphTargetWeights => _ = self.weights.entry(node).or_insert(track),
+        }
         Ok(())
     }
 
     fn times(&mut self, index: usize) -> Result<Arc<[f32]>> {
-        if let Some(times) = self.times.get(&index) {
-            return Ok(Arc::clone(times));
+        let times = self.keys(index, Type::Scalar)?;
+        if self.ordered.insert(index) {
+            require(!times.is_empty() && times.is_sorted(), "it needs one time or more, in order")
+                .at("accessors", index)?;
         }
-        let times = self.keys(index, Type::Scalar, |[time]| time)?;
-        require(!times.is_empty() && times.is_sorted(), "it needs one time or more, in order")
-            .at("accessors", index)?;
-        self.times.insert(index, Arc::clone(&times));
         Ok(times)
     }
 
-    fn values(&mut self, index: usize, shape: Type) -> Result<Arc<[Vec4]>> {
-        let key = (index, shape.multiplicity());
-        if let Some(values) = self.values.get(&key) {
-            return Ok(Arc::clone(values));
+    fn keys(&mut self, index: usize, shape: Type) -> Result<Arc<[f32]>> {
+        let width = shape.multiplicity();
+        if let Some(keys) = self.keys.get(&(index, width)) {
+            return Ok(Arc::clone(keys));
         }
-        let values = self.keys(index, shape, Vec4::from_array)?;
-        self.values.insert(key, Arc::clone(&values));
-        Ok(values)
-    }
-
-    fn keys<const N: usize, T>(&mut self, index: usize, shape: Type, key: fn([f32; N]) -> T) -> Result<Arc<[T]>> {
         let accessor = Accessor::open(self.document, self.source, index, &[shape])?;
-        self.source.reserve_accessor_bytes(accessor.count as u64 * size_of::<T>() as u64).at("accessors", index)?;
-        let keys = || accessor.rows().map(|row| accessor.floats::<N>(row));
-        require(keys().flatten().all(f32::is_finite), "its keys must be finite").at("accessors", index)?;
-        Ok(keys().map(key).collect())
+        self.source.reserve_accessor_bytes(accessor.count as u64 * width as u64 * 4).at("accessors", index)?;
+        let keys: Arc<[_]> =
+            accessor.rows().flat_map(|row| accessor.floats::<4>(row).into_iter().take(width)).collect();
+        require(keys.iter().all(|key| key.is_finite()), "its keys must be finite").at("accessors", index)?;
+        self.keys.insert((index, width), Arc::clone(&keys));
+        Ok(keys)
     }
 }

@@ -1,20 +1,37 @@
 //! A file's JSON.
 //!
 //! Most elements are the `gltf` crate's plain JSON types, reached only through [`item`] and [`valid`]: its checked
-//! wrappers panic on malformed files. Nodes, scenes and animation targets are declared here, because the crate
+//! wrappers panic on malformed files. Nodes, scenes, skins and animation targets are declared here, because the crate
 //! rounds transforms to `f32` and refuses an empty scene or a target without a node, both of which glTF allows.
+
+use std::collections::HashMap;
 
 use gltf::json;
 use gltf::json::animation::Property;
 use gltf::json::extensions::scene::khr_lights_punctual::Light;
 use gltf::json::validation::Checked;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::error::{Locate, Problem, Result, Warnings, invalid};
 use super::limits;
 
-const EXTENSIONS: [&str; 4] =
-    ["KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_mesh_quantization", "KHR_texture_transform"];
+const EXTENSIONS: [&str; 13] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -35,6 +52,7 @@ pub(super) struct Document {
     pub samplers: Vec<json::texture::Sampler>,
     pub scene: Option<usize>,
     pub scenes: Vec<Roots>,
+    pub skins: Vec<Skin>,
     pub textures: Vec<json::Texture>,
 }
 
@@ -56,6 +74,7 @@ pub(super) struct Node {
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     pub camera: Option<usize>,
+    pub weights: Option<Vec<f32>>,
     extensions: NodeExtensions,
 }
 
@@ -63,6 +82,20 @@ pub(super) struct Node {
 struct NodeExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     light: Option<NodeLight>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    instancing: Option<Box<Instancing>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Instancing {
+    pub attributes: HashMap<String, usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -124,6 +157,13 @@ impl Document {
         unsupported(&self.extensions_used).for_each(|name| warnings.add(format!("the extension {name} is ignored")));
     }
 
+    /// Whether its geometry may rightly decode to far more than its size.
+    pub fn is_packed(&self) -> bool {
+        let mut extensions = self.extensions_used.iter().chain(&self.extensions_required);
+        extensions.any(|name| name.ends_with("_compression"))
+            || self.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| primitive.targets.is_some())
+    }
+
     pub fn lights(&self) -> &[Light] {
         self.extensions.khr_lights_punctual.as_ref().map_or(&[], |extension| &extension.lights)
     }
@@ -133,10 +173,19 @@ impl Node {
     pub fn light(&self) -> Option<usize> {
         self.extensions.light.as_ref().map(|extension| extension.light)
     }
+
+    pub fn instancing(&self) -> Option<&Instancing> {
+        self.extensions.instancing.as_deref()
+    }
 }
 
 fn unsupported(extensions: &[String]) -> impl Iterator<Item = &str> {
     extensions.iter().map(String::as_str).filter(|name| !EXTENSIONS.contains(name))
+}
+
+/// One of an element's `extensions`, if it is there.
+pub(super) fn extension<T: DeserializeOwned>(extensions: Option<&Map<String, Value>>, name: &str) -> Result<Option<T>> {
+    extensions.and_then(|extensions| extensions.get(name)).map(T::deserialize).transpose().within(name)
 }
 
 /// Follows a reference into the array that the file calls `array`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use crate::scene::SceneError;
@@ -11,7 +12,7 @@ use crate::scene::SceneError;
 #[error("{}: {element}{}{problem}", path.display(), if element.is_empty() { "" } else { ": " })]
 #[non_exhaustive]
 pub struct ImportError {
-    /// The file given to [`load`](super::load).
+    /// The file given to [`load`](super::load) or [`load_environment`](super::load_environment).
     pub path: PathBuf,
     /// Where in its JSON, such as `meshes[2].primitives[0]`. Empty when the whole file is at fault.
     pub element: String,
@@ -35,6 +36,15 @@ pub enum Problem {
     /// An image is corrupt.
     #[error(transparent)]
     Image(#[from] image::ImageError),
+    /// A KTX2 image's container is corrupt.
+    #[error(transparent)]
+    Ktx2(#[from] ktx2::ParseError),
+    /// A Draco stream is corrupt.
+    #[error(transparent)]
+    Draco(#[from] draco_core::DracoError),
+    /// A meshopt stream is corrupt.
+    #[error("its compressed data is corrupt ({0})")]
+    Meshopt(#[from] meshopt::Error),
     /// A value is one that no scene can hold.
     #[error(transparent)]
     Scene(#[from] SceneError),
@@ -77,6 +87,11 @@ pub(super) fn invalid(rule: impl Into<String>) -> Fault {
 /// Refuses with `rule` unless it `holds`.
 pub(super) fn require(holds: bool, rule: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(invalid(rule)) }
+}
+
+/// Runs another crate's decoder. If corrupt data makes it panic, that is the file's fault.
+pub(super) fn contain<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(invalid("it is too corrupt to decode")))
 }
 
 /// Says where an error arose. Calls nest, outermost element first.

@@ -1,68 +1,78 @@
 //! Primitives to meshes.
 
+use std::collections::BTreeMap;
+
 use gltf::json::accessor::Type;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::Checked;
 
 use super::accessor::Accessor;
+use super::assembly::Assembly;
 use super::document::{Document, valid};
-use super::error::{Locate, Result, Warnings, require};
+use super::draco::{self, Stream, StreamKey};
+use super::error::{Locate, Problem, Result, require};
+use super::material::Surface;
 use super::source::Source;
-use crate::scene::{Mesh, MeshData};
+use super::tangents::{self, Vertices};
+use crate::scene::{Influence, Mesh, MeshData, MorphTarget, Topology};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Topology {
-    List,
-    Strip,
-    Fan,
-}
-
-impl Topology {
-    /// `None` for points and lines.
-    pub fn of(primitive: &Primitive, warnings: &mut Warnings) -> Result<Option<Self>> {
-        if primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
-            warnings.add("morph targets are ignored");
-        }
-        Ok(match valid(primitive.mode, "mode")? {
-            Mode::Triangles => Some(Self::List),
-            Mode::TriangleStrip => Some(Self::Strip),
-            Mode::TriangleFan => Some(Self::Fan),
-            mode => {
-                warnings.add(if mode == Mode::Points { "points are not drawn" } else { "lines are not drawn" });
-                None
-            }
-        })
-    }
-}
+/// Joints and weights come four to a set.
+const INFLUENCE_SETS: u32 = MeshData::MAX_INFLUENCES as u32 / 4;
 
 /// The accessors that make a mesh. Primitives with equal keys share one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct GeometryKey {
-    topology: Topology,
+    assembly: Assembly,
     indices: Option<usize>,
-    positions: usize,
-    normals: Option<usize>,
-    tangents: Option<usize>,
-    uvs: [Option<usize>; 2],
-    colors: Option<usize>,
+    /// Only those that are used. Positions are among them.
+    attributes: BTreeMap<Semantic, usize>,
+    /// Each one's positions, normals and tangents.
+    targets: Vec<[Option<usize>; 3]>,
+    /// The file's sets that become the mesh's two.
+    uv_sets: [u32; 2],
+    /// The file's UV set that tangents are to be made from.
+    tangent_set: Option<u32>,
+    draco: Option<StreamKey>,
 }
 
 impl GeometryKey {
-    /// `None` for a primitive without positions, which glTF has skipped. `uv_sets` are the file's sets that become
-    /// the mesh's two.
-    pub fn new(primitive: &Primitive, topology: Topology, uv_sets: [u32; 2]) -> Option<Self> {
-        let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).map(|index| index.value());
-        let normals = attribute(Semantic::Normals);
-        attribute(Semantic::Positions).map(|positions| Self {
-            topology,
+    /// `None` for a primitive without positions, which glTF has skipped.
+    pub fn new(primitive: &Primitive, surface: &Surface) -> Result<Option<Self>> {
+        use Semantic::{Colors, Joints, Normals, Positions, Tangents, TexCoords, Weights};
+        let assembly = Assembly::from(valid(primitive.mode, "mode")?);
+        let find = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).map(|index| index.value());
+        let has = |semantic| find(semantic).is_some();
+        let (uv_sets, mut used) = (surface.uv_sets, vec![Positions, Normals, Colors(0)]);
+        used.extend(uv_sets.map(TexCoords));
+        // glTF has tangents ignored where normals are missing.
+        used.extend(has(Normals).then_some(Tangents));
+        let sets = (0..INFLUENCE_SETS).take_while(|&set| has(Joints(set)) && has(Weights(set)));
+        used.extend(sets.flat_map(|set| [Joints(set), Weights(set)]));
+        let attributes: BTreeMap<_, _> =
+            used.into_iter().filter_map(|semantic| Some((semantic.clone(), find(semantic)?))).collect();
+
+        let targets = primitive.targets.as_deref().unwrap_or_default();
+        if targets.len() > MeshData::MAX_MORPH_TARGETS {
+            let problem =
+                format!("it has {} morph targets; the limit is {}", targets.len(), MeshData::MAX_MORPH_TARGETS);
+            return Err(Problem::TooLarge(problem).into());
+        }
+        let targets = targets.iter().map(|target| {
+            let normals = target.normals.filter(|_| has(Normals));
+            let tangents = target.tangents.filter(|_| attributes.contains_key(&Tangents));
+            [target.positions, normals, tangents].map(|index| index.map(|index| index.value()))
+        });
+        let lacks_tangents = assembly.topology() == Topology::Triangles && has(Normals) && !has(Tangents);
+        let key = Self {
+            assembly,
             indices: primitive.indices.map(|index| index.value()),
-            positions,
-            normals,
-            // glTF has tangents ignored where normals are missing.
-            tangents: normals.and(attribute(Semantic::Tangents)),
-            uvs: uv_sets.map(|set| attribute(Semantic::TexCoords(set))),
-            colors: attribute(Semantic::Colors(0)),
-        })
+            targets: targets.collect(),
+            attributes,
+            uv_sets,
+            tangent_set: surface.normal_uv_set().filter(|&set| lacks_tangents && has(TexCoords(set))),
+            draco: StreamKey::of(primitive)?,
+        };
+        Ok(has(Positions).then_some(key))
     }
 }
 
@@ -70,13 +80,13 @@ impl GeometryKey {
 pub(super) struct Geometry {
     name: String,
     element: String,
-    topology: Topology,
+    key: GeometryKey,
     indices: Option<Accessor>,
-    positions: Accessor,
-    normals: Option<Accessor>,
-    tangents: Option<Accessor>,
-    uvs: [Option<Accessor>; 2],
-    colors: Option<Accessor>,
+    attributes: BTreeMap<Semantic, Accessor>,
+    targets: Vec<[Option<Accessor>; 3]>,
+    draco: Option<Stream>,
+    /// As the file states it.
+    pub vertex_count: u64,
 }
 
 impl Geometry {
@@ -89,27 +99,50 @@ impl Geometry {
         element: String,
     ) -> Result<Self> {
         let indices = key.indices.map(|index| Accessor::open_indices(document, source, index)).transpose()?;
-        let positions = Accessor::open(document, source, key.positions, &[Type::Vec3])?;
-        let mut vertex_bytes = 12;
-        let mut attribute = |index: Option<usize>, types: &[Type]| -> Result<_> {
-            let Some(index) = index else { return Ok(None) };
+        let count = Accessor::open(document, source, key.attributes[&Semantic::Positions], &[Type::Vec3])?.count;
+        let mut vertex_bytes = 0;
+        let mut open = |index: usize, types: &[Type]| -> Result<_> {
             let accessor = Accessor::open(document, source, index, types)?;
-            require(accessor.count == positions.count, "its count differs from POSITION's").at("accessors", index)?;
+            require(accessor.count == count, "its count differs from POSITION's").at("accessors", index)?;
             vertex_bytes += 4 * types[0].multiplicity() as u64;
-            Ok(Some(accessor))
+            Ok(accessor)
         };
-        let normals = attribute(key.normals, &[Type::Vec3])?;
-        let tangents = attribute(key.tangents, &[Type::Vec4])?;
-        let uvs = [attribute(key.uvs[0], &[Type::Vec2])?, attribute(key.uvs[1], &[Type::Vec2])?];
-        let mut colors = attribute(key.colors, &[Type::Vec4, Type::Vec3])?;
-        if let Some(colors) = &mut colors {
+        let mut attributes = BTreeMap::new();
+        for (semantic, &index) in &key.attributes {
+            let types: &[_] = match semantic {
+                Semantic::Positions | Semantic::Normals => &[Type::Vec3],
+                Semantic::TexCoords(_) => &[Type::Vec2],
+                Semantic::Colors(_) => &[Type::Vec4, Type::Vec3],
+                _ => &[Type::Vec4],
+            };
+            let mut accessor = open(index, types)?;
             // Integer colours are always fractions, though some exporters forget to say so.
-            colors.normalized = true;
+            accessor.normalized |= matches!(semantic, Semantic::Colors(_));
+            attributes.insert(semantic.clone(), accessor);
         }
-        let corners = indices.as_ref().unwrap_or(&positions).count as u64;
-        let index_bytes = if key.topology == Topology::List { 4 } else { 12 };
-        source.reserve_accessor_bytes(corners * index_bytes + corners.min(positions.count as u64) * vertex_bytes)?;
-        Ok(Self { name, element, topology: key.topology, indices, positions, normals, tangents, uvs, colors })
+        let mut targets = Vec::new();
+        for (at, target) in key.targets.iter().enumerate() {
+            let [positions, normals, tangents] =
+                target.map(|index| index.map(|index| open(index, &[Type::Vec3])).transpose().at("targets", at));
+            targets.push([positions?, normals?, tangents?]);
+        }
+        if key.tangent_set.is_some() {
+            vertex_bytes = (vertex_bytes + 16) * tangents::GROWTH as u64;
+        }
+        let corners = indices.as_ref().map_or(count, |indices| indices.count) as u64;
+        let (length, vertex_count) = (key.assembly.list_length(corners), corners.min(count as u64));
+        source.reserve_accessor_bytes(length * 4 + vertex_count * vertex_bytes)?;
+        let triangles = if indices.is_some() { length / 3 } else { count as u64 };
+        let draco = key.draco.as_ref().map(|key| Stream::open(document, source, key, count as u64, triangles));
+        Ok(Self { name, element, indices, attributes, targets, draco: draco.transpose()?, key, vertex_count })
+    }
+
+    pub fn is_skinned(&self) -> bool {
+        self.attributes.contains_key(&Semantic::Joints(0))
+    }
+
+    pub fn target_count(&self) -> usize {
+        self.targets.len()
     }
 
     pub fn decode(&self) -> Result<Mesh> {
@@ -117,37 +150,84 @@ impl Geometry {
     }
 
     fn mesh(&self) -> Result<Mesh> {
-        let mut corners: Vec<_> = match &self.indices {
-            Some(indices) => indices.rows().map(|row| indices.index(row)).collect(),
-            None => self.positions.rows().collect(),
+        let mut attributes = self.attributes.clone();
+        let (assembly, corners) = match (&self.draco, &self.indices) {
+            (Some(stream), _) => {
+                (Assembly::List(Topology::Triangles), stream.decode(&mut attributes).within(draco::EXTENSION)?)
+            }
+            (None, Some(indices)) => (self.key.assembly, indices.rows().map(|row| indices.index(row)).collect()),
+            (None, None) => (self.key.assembly, attributes[&Semantic::Positions].rows().collect()),
         };
-        require(
-            corners.iter().all(|corner| self.positions.rows().contains(corner)),
-            "an index is past the last vertex",
-        )?;
+        let all = attributes[&Semantic::Positions].rows();
+        let mut others = attributes.values().chain(self.targets.iter().flatten().flatten());
+        require(others.all(|other| other.rows() == all), "its compressed and plain attributes differ in count")?;
+        require(corners.iter().all(|corner| all.contains(corner)), "an index is past the last vertex")?;
         // Primitives may each draw a small part of one great vertex array.
-        let rows =
-            if corners.len() < self.positions.count { compact(&mut corners) } else { self.positions.rows().collect() };
-        let mut data = MeshData {
-            name: self.name.clone(),
-            positions: gather(Some(&self.positions), &rows),
-            normals: gather(self.normals.as_ref(), &rows),
-            tangents: gather(self.tangents.as_ref(), &rows),
-            uvs: self.uvs.each_ref().map(|uvs| gather(uvs.as_ref(), &rows)),
-            colors: gather(self.colors.as_ref(), &rows),
-            indices: triangles(self.topology, corners),
-            ..MeshData::default()
+        let partial = corners.len() < all.len();
+        let mut indices = assembly.list(corners);
+        let mut rows = if partial { compact(&mut indices) } else { all.collect() };
+
+        let attribute = |semantic| attributes.get(&semantic);
+        let mut tangents = match self.key.tangent_set {
+            Some(set) => {
+                let vertices = Vertices {
+                    positions: &gather(attribute(Semantic::Positions), &rows),
+                    normals: &gather(attribute(Semantic::Normals), &rows),
+                    uvs: &gather(attribute(Semantic::TexCoords(set)), &rows),
+                };
+                tangents::generate(vertices, &mut indices, &mut rows)
+            }
+            None => gather(attribute(Semantic::Tangents), &rows),
         };
         // Exporters write NaN tangents where UVs collapse, and a mesh can do without them.
-        if !data.tangents.iter().all(|tangent| tangent.is_finite()) {
-            data.tangents = Vec::new();
+        if !tangents.iter().all(|tangent| tangent.is_finite()) {
+            tangents = Vec::new();
         }
-        Ok(Mesh::new(data)?)
+        let target = |[positions, normals, deltas]: &[Option<Accessor>; 3]| MorphTarget {
+            positions: gather(positions.as_ref(), &rows),
+            normals: gather(normals.as_ref(), &rows),
+            tangents: gather(deltas.as_ref().filter(|_| !tangents.is_empty()), &rows),
+        };
+        Ok(Mesh::new(MeshData {
+            name: self.name.clone(),
+            positions: gather(attribute(Semantic::Positions), &rows),
+            normals: gather(attribute(Semantic::Normals), &rows),
+            uvs: self.key.uv_sets.map(|set| gather(attribute(Semantic::TexCoords(set)), &rows)),
+            colors: gather(attribute(Semantic::Colors(0)), &rows),
+            influences: influences(&attributes, &rows),
+            morph_targets: self.targets.iter().map(target).collect(),
+            tangents,
+            indices,
+            topology: assembly.topology(),
+        })?)
     }
 }
 
 fn gather<const N: usize, T: From<[f32; N]>>(accessor: Option<&Accessor>, rows: &[u32]) -> Vec<T> {
     accessor.map_or_else(Vec::new, |accessor| rows.iter().map(|&row| accessor.floats(row).into()).collect())
+}
+
+/// Every set's joints and weights, vertex by vertex.
+fn influences(attributes: &BTreeMap<Semantic, Accessor>, rows: &[u32]) -> Vec<Influence> {
+    let set = |set| attributes.get(&Semantic::Joints(set)).zip(attributes.get(&Semantic::Weights(set)));
+    let sets: Vec<_> = (0..).map_while(set).collect();
+    let mut influences = Vec::with_capacity(rows.len() * sets.len() * 4);
+    for &row in rows {
+        let first = influences.len();
+        for (joints, weights) in &sets {
+            // A joint without weight is padding, and may be any number.
+            influences.extend(joints.floats::<4>(row).into_iter().zip(weights.floats::<4>(row)).map(
+                |(joint, weight)| {
+                    if weight <= 0.0 { Influence::default() } else { Influence { joint: joint as u32, weight } }
+                },
+            ));
+        }
+        // A vertex that nobody painted follows the first joint.
+        if !sets.is_empty() && influences[first..].iter().all(|influence| influence.weight == 0.0) {
+            influences[first].weight = 1.0;
+        }
+    }
+    influences
 }
 
 /// Returns the vertices that `corners` use, and renumbers `corners` to match.
@@ -159,22 +239,4 @@ fn compact(corners: &mut [u32]) -> Vec<u32> {
         *corner = used.partition_point(|row| row < corner) as u32;
     }
     used
-}
-
-/// A triangle list with the same winding. Corners left over at the end are dropped, as a GPU would.
-fn triangles(topology: Topology, mut corners: Vec<u32>) -> Vec<u32> {
-    if topology == Topology::List {
-        corners.truncate(corners.len() / 3 * 3);
-        return corners;
-    }
-    let triangle = |at: usize| match topology {
-        Topology::Fan => [at + 1, at + 2, 0],
-        _ => [at, at + 1 + at % 2, at + 2 - at % 2],
-    };
-    (0..corners.len().saturating_sub(2))
-        .map(|at| triangle(at).map(|corner| corners[corner]))
-        // Strips are joined by repeating a vertex.
-        .filter(|[a, b, c]| a != b && b != c && c != a)
-        .flatten()
-        .collect()
 }

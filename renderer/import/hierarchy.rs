@@ -1,37 +1,66 @@
 //! The tree of nodes. Nothing here recurses, so any depth is safe.
 
-use super::animation;
+use std::collections::HashMap;
+
+use super::animation::{self, Track};
 use super::document::{Document, item};
 use super::error::{Locate, Result, invalid, require};
 use super::rig::{Anchor, Pose, Rig};
 use super::source::Source;
 
-/// Finds the nodes of the default scene that carry a mesh, a light or a camera: their indices, ascending, and
-/// where they are.
-pub(super) fn place(document: &Document, source: &mut Source) -> Result<(Vec<(usize, Anchor)>, Rig)> {
+/// The nodes of one scene.
+pub(super) struct Hierarchy {
+    /// Those that carry a mesh, a light or a camera, ascending.
+    pub shown: Vec<usize>,
+    /// Where each node is, if it is shown, is a joint of a skin that is, or lies above either.
+    pub anchors: Vec<Option<Anchor>>,
+    /// The animation of each node's morph weights.
+    pub weights: HashMap<usize, Track>,
+    pub rig: Rig,
+}
+
+/// Places the nodes of `scene`, or of the default one.
+pub(super) fn place(document: &Document, source: &mut Source, scene: Option<usize>) -> Result<Hierarchy> {
     let nodes = &document.nodes;
     let parents = parents(document)?;
-    let order = descend(document, roots(document, &parents)?);
-    let carries = |index: usize| nodes[index].mesh.or(nodes[index].camera).or(nodes[index].light()).is_some();
+    let mut shown = descend(document, roots(document, &parents, scene.or(document.scene))?);
+    shown.retain(|&index| nodes[index].mesh.or(nodes[index].camera).or(nodes[index].light()).is_some());
+    shown.sort_unstable();
 
-    // A branch that carries nothing, such as a skeleton, is not worth posing.
-    let mut wanted = vec![false; nodes.len()];
+    // Other branches are not worth posing. Joints count even where they lie outside the scene.
+    let is_joint = joints(document, &shown)?;
+    let mut wanted = is_joint.clone();
+    shown.iter().for_each(|&index| wanted[index] = true);
+    let order = descend(document, parentless(&parents));
     for &index in order.iter().rev() {
-        wanted[index] |= carries(index);
         if let Some(parent) = parents[index] {
             wanted[parent] |= wanted[index];
         }
     }
 
-    let mut tracks = animation::read(document, source, &wanted)?;
+    let (mut tracks, weights) = animation::read(document, source, &wanted, &is_joint)?;
     let mut rig = Rig::default();
     let mut anchors = vec![None; nodes.len()];
     for index in order.into_iter().filter(|&index| wanted[index]) {
         let parent = parents[index].and_then(|parent| anchors[parent]).unwrap_or(Anchor::Still(Pose::IDENTITY));
         anchors[index] = Some(rig.attach(parent, &nodes[index], tracks.remove(&index)).at("nodes", index)?);
     }
-    let placed = anchors.into_iter().enumerate().filter_map(|(index, anchor)| Some((index, anchor?)));
-    Ok((placed.filter(|&(index, _)| carries(index)).collect(), rig))
+    Ok(Hierarchy { shown, anchors, weights, rig })
+}
+
+/// Whether each node is a joint in the skin of one that is `shown`.
+fn joints(document: &Document, shown: &[usize]) -> Result<Vec<bool>> {
+    let (mut is_joint, mut seen) = (vec![false; document.nodes.len()], vec![false; document.skins.len()]);
+    for (node, skin) in shown.iter().filter_map(|&node| Some((node, document.nodes[node].skin?))) {
+        let joints = &item(&document.skins, "skins", skin).at("nodes", node)?.joints;
+        if !std::mem::replace(&mut seen[skin], true) {
+            for &joint in joints {
+                item(&document.nodes, "nodes", joint).at("skins", skin)?;
+                is_joint[joint] = true;
+            }
+        }
+    }
+    Ok(is_joint)
 }
 
 /// Each node's parent. Refuses nodes that do not form trees.
@@ -58,12 +87,12 @@ fn parentless(parents: &[Option<usize>]) -> Vec<usize> {
     (0..parents.len()).filter(|&index| parents[index].is_none()).collect()
 }
 
-/// The roots of the default scene, or else of the first. A file with no scene shows all its nodes.
-fn roots(document: &Document, parents: &[Option<usize>]) -> Result<Vec<usize>> {
-    if document.scene.is_none() && document.scenes.is_empty() {
+/// The roots of `scene`, or else of the first. A file with no scene shows all its nodes.
+fn roots(document: &Document, parents: &[Option<usize>], scene: Option<usize>) -> Result<Vec<usize>> {
+    if scene.is_none() && document.scenes.is_empty() {
         return Ok(parentless(parents));
     }
-    let scene = document.scene.unwrap_or(0);
+    let scene = scene.unwrap_or(0);
     let mut roots = item(&document.scenes, "scenes", scene).within("scene")?.nodes.clone();
     roots.sort_unstable();
     roots.dedup();

@@ -11,8 +11,8 @@ use super::error::{Result, Warnings};
 use super::rig::Pose;
 use crate::scene::{Light, LightKind};
 
-/// The light at the origin, unless it is directional.
-pub(super) fn convert(json: &json::Light, name: String, warnings: &mut Warnings) -> Result<Option<Light>> {
+/// The light at the origin.
+pub(super) fn convert(json: &json::Light, name: String, warnings: &mut Warnings) -> Result<Light> {
     let light = match valid(json.type_, "type")? {
         Type::Point => Light::point(DVec3::ZERO, json.intensity),
         Type::Spot => {
@@ -22,30 +22,27 @@ pub(super) fn convert(json: &json::Light, name: String, warnings: &mut Warnings)
                 .map_or((0.0, FRAC_PI_2 / 2.0), |spot| (spot.inner_cone_angle, spot.outer_cone_angle.min(FRAC_PI_2)));
             Light::spot(DVec3::ZERO, Vec3::NEG_Z, json.intensity, inner.min(outer), outer)
         }
-        Type::Directional => {
-            warnings.add("directional lights are ignored");
-            return Ok(None);
-        }
+        Type::Directional => Light::directional(Vec3::NEG_Z, json.intensity),
     };
     let extras: Value = json.extras.as_ref().map_or(Ok(Value::Null), |extras| serde_json::from_str(extras.get()))?;
     let radius = extras.get("radius");
     if radius.is_some_and(|radius| !radius.is_number()) {
         warnings.add("a light's extras.radius is ignored where it is not a number");
     }
-    Ok(Some(Light {
+    Ok(Light {
         name,
         color: json.color.into(),
         // Some exporters write 0 for no limit.
         range_m: json.range.filter(|&range| range != 0.0).unwrap_or(f32::INFINITY),
         radius_m: radius.and_then(Value::as_f64).map_or(Light::DEFAULT_RADIUS_M, |radius| radius as f32),
         ..light
-    }))
+    })
 }
 
 /// Moves and aims a light. Its range, radius and intensity do not scale.
 pub(super) fn place(light: &mut Light, pose: &Pose) {
     light.position = pose.affine.translation;
-    if let LightKind::Spot { direction, .. } = &mut light.kind {
+    if let LightKind::Spot { direction, .. } | LightKind::Directional { direction, .. } = &mut light.kind {
         *direction = pose.forward().as_vec3();
     }
 }

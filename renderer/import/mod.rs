@@ -5,36 +5,52 @@
 
 mod accessor;
 mod animation;
+mod assembly;
+mod bake;
 mod camera;
+mod compressed_view;
 mod document;
+mod draco;
+mod environment;
 mod error;
+mod figure;
+mod gallery;
 mod geometry;
 mod hierarchy;
 mod images;
+mod ktx;
 mod light;
 mod limits;
 mod material;
 mod model;
 mod plan;
+mod progress;
 mod rig;
+mod skin;
 mod source;
+mod tangents;
 #[cfg(test)]
 mod tests;
 mod uri;
 
 use std::path::Path;
 
-use rayon::prelude::*;
-
 pub use error::{ImportError, Problem};
 pub use model::Model;
 
-use crate::scene::Scene;
+use crate::scene::{Environment, Scene};
 use error::Result;
-use geometry::Geometry;
-use images::EncodedImage;
 use plan::Plan;
 use source::Source;
+
+/// Choices for [`load_with`].
+#[derive(Clone, Copy, Default)]
+pub struct LoadOptions<'a> {
+    /// Which of the file's `scenes` to load, in place of its default one.
+    pub scene: Option<usize>,
+    /// Told how many meshes and images are done, and of how many: first 0, then after each, from any thread.
+    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+}
 
 /// Adds the default scene of a `.gltf` or `.glb` file to `scene`, posed at time 0. The scene's camera is not
 /// changed: see [`Model::camera`]. A failure leaves the scene as it was.
@@ -49,18 +65,29 @@ use source::Source;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn load(path: impl AsRef<Path>, scene: &mut Scene) -> std::result::Result<Model, ImportError> {
-    let path = path.as_ref();
-    import(path, scene).map_err(|fault| fault.in_file(path))
+    load_with(path, scene, &LoadOptions::default())
 }
 
-fn import(path: &Path, scene: &mut Scene) -> Result<Model> {
+/// As [`load`], with a choice of scene and reports of progress.
+pub fn load_with(
+    path: impl AsRef<Path>,
+    scene: &mut Scene,
+    options: &LoadOptions,
+) -> std::result::Result<Model, ImportError> {
+    let path = path.as_ref();
+    import(path, scene, options).map_err(|fault| fault.in_file(path))
+}
+
+/// Reads an equirectangular `.hdr` or `.exr` image, whose values are taken as cd/m².
+pub fn load_environment(path: impl AsRef<Path>) -> std::result::Result<Environment, ImportError> {
+    let path = path.as_ref();
+    environment::load(path).map_err(|fault| fault.in_file(path))
+}
+
+fn import(path: &Path, scene: &mut Scene, options: &LoadOptions) -> Result<Model> {
     let (document, source) = Source::open(path)?;
-    let plan = Plan::new(&document, source)?;
+    let plan = Plan::new(&document, source, options.scene)?;
     plan.rehearse()?;
-    // A job for each item, as their sizes differ a thousandfold.
-    let (meshes, textures) = rayon::join(
-        || plan.geometries.par_iter().with_max_len(1).map(Geometry::decode).collect::<Result<Vec<_>>>(),
-        || plan.images.par_iter().with_max_len(1).map(EncodedImage::decode).collect::<Result<Vec<_>>>(),
-    );
-    Ok(plan.commit(scene, meshes?, textures?))
+    let decoded = plan.decode(options.progress)?;
+    Ok(plan.commit(scene, decoded))
 }

@@ -1,5 +1,6 @@
 //! What is kept of a file once it is in a scene.
 
+use super::figure::{Figure, Stance};
 use super::rig::{Anchor, Rig};
 use super::{camera, light};
 use crate::scene::{Camera, InstanceId, LightId, Scene, SceneError};
@@ -8,8 +9,9 @@ use crate::scene::{Camera, InstanceId, LightId, Scene, SceneError};
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub(super) rig: Rig,
+    /// Each with its instances, in the order of its stances.
+    pub(super) moving_figures: Vec<(Figure, Vec<InstanceId>)>,
     /// Each with its joint of the rig.
-    pub(super) moving_instances: Vec<(InstanceId, usize)>,
     pub(super) moving_lights: Vec<(LightId, usize)>,
     pub(super) cameras: Vec<(Camera, Anchor)>,
     pub(super) lights: Vec<LightId>,
@@ -17,16 +19,24 @@ pub struct Model {
 }
 
 impl Model {
-    /// Moves instances and lights to where every animation has them at `seconds`, each looping over its own
-    /// duration. Only animated nodes and their descendants cost anything.
+    /// Moves and deforms instances, and moves lights, to where the animations have them at `seconds`, each looping
+    /// over its own duration. Only what is animated costs anything, and a pose that is unchanged keeps its `Arc`.
     ///
     /// `scene` must be the one that the model was loaded into. Objects since removed from it are passed over.
-    /// It fails if an animation carries one beyond the world's limits, with others already moved.
+    /// It fails if an animation carries one beyond the world's limits, or a replaced mesh does not fit its pose,
+    /// with others already moved.
     pub fn pose(&self, scene: &mut Scene, seconds: f64) -> Result<(), SceneError> {
         let poses = self.rig.poses(seconds);
-        for &(id, joint) in &self.moving_instances {
-            if scene.instance(id).is_some() {
-                scene.edit_instance(id, |instance| instance.world_from_object = poses[joint].affine)?;
+        for (figure, ids) in &self.moving_figures {
+            for (Stance { world_from_object, pose, .. }, &id) in figure.stances(&poses, seconds).zip(ids) {
+                if scene.instance(id).is_some() {
+                    scene.edit_instance(id, |instance| {
+                        instance.world_from_object = world_from_object;
+                        if pose.is_some() && instance.pose != pose {
+                            instance.pose = pose;
+                        }
+                    })?;
+                }
             }
         }
         for &(id, joint) in &self.moving_lights {
@@ -48,7 +58,7 @@ impl Model {
         self.cameras.len()
     }
 
-    /// The point and spot lights, in the order of the file's `lights`, and then of the nodes that share one.
+    /// The lights, in the order of the file's `lights`, and then of the nodes that share one.
     pub fn lights(&self) -> &[LightId] {
         &self.lights
     }

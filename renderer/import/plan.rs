@@ -1,27 +1,22 @@
 //! Everything that a file will add to a scene, gathered before any of it is decoded or added.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use gltf::json;
 
 use super::document::{Document, Node, item, name};
-use super::error::{Locate, Problem, Result, Warnings};
-use super::geometry::{Geometry, GeometryKey, Topology};
-use super::images::EncodedImage;
-use super::material::Surface;
-use super::rig::{Anchor, Rig};
+use super::error::{Locate, Problem, Result, Warnings, require};
+use super::figure::{self, Figure, Part, Stance, Weights};
+use super::gallery::{Gallery, Materials, Textures};
+use super::geometry::{Geometry, GeometryKey};
+use super::hierarchy::{self, Hierarchy};
+use super::progress::Progress;
+use super::rig::Anchor;
+use super::skin::Skin;
 use super::source::Source;
-use super::{Model, camera, hierarchy, light, limits};
-use crate::scene::{Camera, Instance, Light, Mesh, MeshData, MeshId, Scene, Texture, TextureId};
-
-/// A primitive that is drawn.
-struct Part {
-    /// In [`Plan::geometries`].
-    geometry: usize,
-    /// In the file. `None` is glTF's default material.
-    material: Option<usize>,
-}
+use super::{Model, camera, light, limits};
+use crate::scene::{Camera, Instance, Light, Mesh, MeshData, MeshId, Scene};
 
 /// A node's use of a mesh, a light or a camera.
 #[derive(Clone, Copy)]
@@ -32,58 +27,73 @@ struct Placement {
     anchor: Anchor,
 }
 
+/// What the figures so far will cost a scene.
+#[derive(Default)]
+struct Tally {
+    instances: u64,
+    pose_terms: u64,
+    posed_vertices: u64,
+}
+
 pub(super) struct Plan<'a> {
     document: &'a Document,
     source: Source,
-    pub geometries: Vec<Geometry>,
+    hierarchy: Hierarchy,
+    geometries: Vec<Geometry>,
     geometry_by_key: HashMap<GeometryKey, usize>,
-    pub images: Vec<EncodedImage>,
-    /// From the file's images to [`Self::images`]. `None` for one that is ignored.
-    image_by_index: HashMap<usize, Option<usize>>,
-    surfaces: BTreeMap<Option<usize>, Surface>,
-    /// For each of the file's meshes that is placed.
-    parts: HashMap<usize, Vec<Part>>,
-    meshes: Vec<Placement>,
+    gallery: Gallery,
+    skins: HashMap<usize, Arc<Skin>>,
+    figures: Vec<Figure>,
+    tally: Tally,
     lights: Vec<(Light, Placement)>,
     cameras: Vec<(Camera, Placement)>,
-    rig: Rig,
     warnings: Warnings,
 }
 
+/// A plan's geometries and images, decoded.
+pub(super) struct Decoded {
+    meshes: Vec<Mesh>,
+    textures: Textures,
+}
+
 impl<'a> Plan<'a> {
-    /// Follows the default scene's references. What it does not use is never read.
-    pub fn new(document: &'a Document, mut source: Source) -> Result<Self> {
-        let (nodes, rig) = hierarchy::place(document, &mut source)?;
-        let placements = |index_of: fn(&Node) -> Option<usize>| {
-            let place = |&(node, anchor): &(usize, Anchor)| {
-                index_of(&document.nodes[node]).map(|index| Placement { index, node, anchor })
-            };
-            let mut placements: Vec<_> = nodes.iter().filter_map(place).collect();
-            placements.sort_by_key(|placement| placement.index);
-            placements
-        };
-        let (geometries, geometry_by_key, images, image_by_index, surfaces, parts) = Default::default();
-        let (meshes, lights, cameras, warnings) = Default::default();
+    /// Follows the references of `scene`, or of the default one. What it does not use is never read.
+    pub fn new(document: &'a Document, mut source: Source, scene: Option<usize>) -> Result<Self> {
+        let hierarchy = hierarchy::place(document, &mut source, scene)?;
+        let (geometries, geometry_by_key, gallery, skins, figures, tally, lights, cameras, warnings) =
+            Default::default();
         let mut plan = Self {
             document,
             source,
+            hierarchy,
             geometries,
             geometry_by_key,
-            images,
-            image_by_index,
-            surfaces,
-            parts,
-            meshes,
+            gallery,
+            skins,
+            figures,
+            tally,
             lights,
             cameras,
-            rig,
             warnings,
         };
         document.warn_of_extensions(&mut plan.warnings);
-        plan.add_cameras(&placements(|node| node.camera))?;
-        plan.add_lights(&placements(|node| node.light()))?;
-        plan.add_meshes(placements(|node| node.mesh))?;
+        plan.add_cameras(&plan.placements(|node| node.camera))?;
+        plan.add_lights(&plan.placements(Node::light))?;
+        plan.add_meshes(&plan.placements(|node| node.mesh))?;
         Ok(plan)
+    }
+
+    fn placements(&self, index_of: fn(&Node) -> Option<usize>) -> Vec<Placement> {
+        let place = |&node: &usize| {
+            Some(Placement {
+                index: index_of(&self.document.nodes[node])?,
+                node,
+                anchor: self.hierarchy.anchors[node]?,
+            })
+        };
+        let mut placements: Vec<_> = self.hierarchy.shown.iter().filter_map(place).collect();
+        placements.sort_by_key(|placement| placement.index);
+        placements
     }
 
     fn add_cameras(&mut self, placements: &[Placement]) -> Result<()> {
@@ -99,15 +109,13 @@ impl<'a> Plan<'a> {
             let Placement { index, node, .. } = sharing[0];
             let json = item(self.document.lights(), "lights", index).at("nodes", node)?;
             let light = light::convert(json, name(&json.name, "lights", index), &mut self.warnings);
-            if let Some(light) = light.at("lights", index)? {
-                self.lights.extend(sharing.iter().map(|&placement| (light.clone(), placement)));
-            }
+            let light = light.at("lights", index)?;
+            self.lights.extend(sharing.iter().map(|&placement| (light.clone(), placement)));
         }
         Ok(())
     }
 
-    fn add_meshes(&mut self, placements: Vec<Placement>) -> Result<()> {
-        let mut instances = 0usize;
+    fn add_meshes(&mut self, placements: &[Placement]) -> Result<()> {
         for sharing in placements.chunk_by(|a, b| a.index == b.index) {
             let Placement { index, node, .. } = sharing[0];
             let json = item(&self.document.meshes, "meshes", index).at("nodes", node)?;
@@ -116,98 +124,125 @@ impl<'a> Plan<'a> {
                 let element = format!("meshes[{index}].primitives[{at}]");
                 parts.extend(self.add_part(primitive, name(&json.name, "meshes", index), element)?);
             }
-            instances = instances.saturating_add(parts.len().saturating_mul(sharing.len()));
-            if instances > limits::INSTANCES {
-                let problem =
-                    format!("its nodes bring the instances to {instances}; the limit is {}", limits::INSTANCES);
-                return Err(Problem::TooLarge(problem)).at("meshes", index);
+            let morphed = parts.iter().filter(|part| part.has_targets);
+            let mut counts = morphed.map(|part| self.geometries[part.geometry].target_count());
+            let targets = counts.next().unwrap_or(0);
+            require(counts.all(|count| count == targets), "its primitives differ in their number of morph targets")
+                .at("meshes", index)?;
+            let parts = parts.into();
+            for &placement in sharing {
+                self.add_figure(placement, &parts, targets).at("meshes", index).at("nodes", placement.node)?;
             }
-            self.parts.insert(index, parts);
         }
-        if placements.iter().any(|placement| self.document.nodes[placement.node].skin.is_some()) {
-            self.warnings.add("skins are ignored: their meshes are drawn undeformed");
-        }
-        self.meshes = placements;
         Ok(())
     }
 
     fn add_part(&mut self, primitive: &json::mesh::Primitive, name: String, element: String) -> Result<Option<Part>> {
         let material = primitive.material.map(|index| index.value());
-        let Some(topology) = Topology::of(primitive, &mut self.warnings).within(&element)? else { return Ok(None) };
-        if !self.surfaces.contains_key(&material) {
-            self.add_surface(material, &element)?;
-        }
-        let Some(key) = GeometryKey::new(primitive, topology, self.surfaces[&material].uv_sets) else {
-            return Ok(None);
-        };
-        let geometry = *self.geometry_by_key.entry(key).or_insert(self.geometries.len());
+        let surface = self.gallery.surface(self.document, &mut self.source, material, &element, &mut self.warnings)?;
+        let Some(key) = GeometryKey::new(primitive, surface).within(&element)? else { return Ok(None) };
+        let geometry = *self.geometry_by_key.entry(key.clone()).or_insert(self.geometries.len());
         if geometry == self.geometries.len() {
             let opened = Geometry::open(self.document, &mut self.source, key, name, element.clone());
             self.geometries.push(opened.within(element)?);
         }
-        Ok(Some(Part { geometry, material }))
+        let opened = &self.geometries[geometry];
+        Ok(Some(Part {
+            geometry,
+            material,
+            has_influences: opened.is_skinned(),
+            has_targets: opened.target_count() > 0,
+        }))
     }
 
-    fn add_surface(&mut self, material: Option<usize>, user: &str) -> Result<()> {
-        let (document, warnings) = (self.document, &mut self.warnings);
-        let surface = match material {
-            Some(index) => {
-                let json = item(&document.materials, "materials", index).within(user)?;
-                Surface::new(document, json, name(&json.name, "materials", index), warnings).at("materials", index)?
-            }
-            None => Surface::new(document, &json::Material::default(), "default".into(), warnings)?,
-        };
-        for image in surface.images() {
-            if let Entry::Vacant(entry) = self.image_by_index.entry(image) {
-                let opened = EncodedImage::open(document, &mut self.source, image, warnings)?;
-                entry.insert(opened.is_some().then_some(self.images.len()));
-                self.images.extend(opened);
-            }
+    fn add_figure(&mut self, placement: Placement, parts: &Arc<[Part]>, targets: usize) -> Result<()> {
+        let (Placement { index, node, anchor }, document) = (placement, self.document);
+        let json = &document.nodes[node];
+        let copies = json.instancing().map_or(Ok(None), |json| figure::copies(document, &mut self.source, json));
+        let copies = copies.within("EXT_mesh_gpu_instancing")?;
+        if copies.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(());
         }
-        self.surfaces.insert(material, surface);
+        let skin = json.skin.filter(|_| parts.iter().any(|part| part.has_influences));
+        let skin = skin.map(|skin| self.skin(skin).at("skins", skin)).transpose()?;
+        let stated = json.weights.as_deref().or(document.meshes[index].weights.as_deref()).unwrap_or_default();
+        let weights = Weights::new(targets, stated, self.hierarchy.weights.remove(&node))?;
+        let figure = Figure { node, anchor, parts: Arc::clone(parts), skin, weights, copies };
+        self.tally.add(&figure, &self.geometries)?;
+        self.figures.push(figure);
         Ok(())
     }
 
-    /// Has a spare scene check every value, with stand-ins for meshes and textures, so that [`Self::commit`]
-    /// cannot fail halfway.
+    fn skin(&mut self, index: usize) -> Result<Arc<Skin>> {
+        if !self.skins.contains_key(&index) {
+            let skin =
+                Skin::new(self.document, &mut self.source, &self.document.skins[index], &self.hierarchy.anchors)?;
+            self.skins.insert(index, Arc::new(skin));
+        }
+        Ok(Arc::clone(&self.skins[&index]))
+    }
+
+    /// Has a spare scene check every value but the poses, with stand-ins for meshes and textures, so that
+    /// [`Self::commit`] cannot fail halfway.
     pub fn rehearse(&self) -> Result<()> {
         let mut spare = Scene::new();
         let mesh = spare.add_mesh(Mesh::new(MeshData::default())?);
-        let texture = spare.add_texture(Texture::new("", 1, 1, vec![0; 4])?);
-        self.populate(&mut spare, &vec![mesh; self.geometries.len()], &vec![texture; self.images.len()])?;
-        let poses = self.rig.poses(0.0);
+        let materials = self.gallery.rehearse(&mut spare)?;
+        self.populate(&mut spare, &materials, |stance| (mesh, Stance { pose: None, ..stance }))?;
+        let poses = self.hierarchy.rig.poses(0.0);
         self.cameras.iter().try_for_each(|&(lens, Placement { index, node, anchor })| {
             spare.set_camera(camera::placed(lens, &anchor.pose(&poses))).at("cameras", index).at("nodes", node)
         })
     }
 
-    /// Adds a rehearsed plan to the scene, with its geometries and images decoded.
-    pub fn commit(self, scene: &mut Scene, meshes: Vec<Mesh>, textures: Vec<Texture>) -> Model {
-        let meshes: Vec<_> = meshes.into_iter().map(|mesh| scene.add_mesh(mesh)).collect();
-        let textures: Vec<_> = textures.into_iter().map(|texture| scene.add_texture(texture)).collect();
-        let objects = self.populate(scene, &meshes, &textures).expect("a scene accepts what the spare one accepted");
-        let cameras = self.cameras.into_iter().map(|(lens, placement)| (lens, placement.anchor)).collect();
-        Model { rig: self.rig, cameras, warnings: self.warnings.into_vec(), ..objects }
+    /// Decodes the meshes and images on all cores, and checks the poses against their meshes.
+    pub fn decode(&self, report: Option<&(dyn Fn(usize, usize) + Sync)>) -> Result<Decoded> {
+        let progress = Progress::start(report, self.geometries.len() + self.gallery.job_count());
+        let (meshes, textures) =
+            rayon::join(|| progress.map(&self.geometries, Geometry::decode), || self.gallery.decode(&progress));
+        let (meshes, poses) = (meshes?, self.hierarchy.rig.poses(0.0));
+        for figure in &self.figures {
+            for Stance { part, pose, .. } in figure.stances(&poses, 0.0) {
+                if let Some(pose) = pose {
+                    pose.check(&meshes[part.geometry], &self.name_of(figure)).at("nodes", figure.node)?;
+                }
+            }
+        }
+        Ok(Decoded { meshes, textures: textures? })
     }
 
-    /// Adds the materials, instances and lights, and returns a model that holds only their handles.
-    fn populate(&self, scene: &mut Scene, meshes: &[MeshId], textures: &[TextureId]) -> Result<Model> {
-        let mut materials = HashMap::new();
-        for (&index, surface) in &self.surfaces {
-            let added =
-                scene.add_material(surface.material(|image| self.image_by_index[&image].map(|at| textures[at])));
-            materials.insert(index, added.at("materials", index.unwrap_or_default())?);
-        }
+    /// Adds a rehearsed plan to the scene.
+    pub fn commit(self, scene: &mut Scene, Decoded { meshes, textures }: Decoded) -> Model {
+        let meshes: Vec<_> = meshes.into_iter().map(|mesh| scene.add_mesh(mesh)).collect();
+        let objects = (self.gallery.commit(scene, textures))
+            .and_then(|materials| self.populate(scene, &materials, |stance| (meshes[stance.part.geometry], stance)))
+            .expect("a scene accepts what the spare one accepted");
+        let cameras = self.cameras.into_iter().map(|(lens, placement)| (lens, placement.anchor)).collect();
+        Model { rig: self.hierarchy.rig, cameras, warnings: self.warnings.into_vec(), ..objects }
+    }
+
+    fn name_of(&self, figure: &Figure) -> String {
+        name(&self.document.nodes[figure.node].name, "nodes", figure.node)
+    }
+
+    /// Adds the instances, as `cast` has them, and the lights. Returns a model that holds only those.
+    fn populate(
+        &self,
+        scene: &mut Scene,
+        materials: &Materials,
+        cast: impl Fn(Stance) -> (MeshId, Stance),
+    ) -> Result<Model> {
         let mut model = Model::default();
-        let poses = self.rig.poses(0.0);
-        for &Placement { index, node, anchor } in &self.meshes {
-            let (name, affine) = (name(&self.document.nodes[node].name, "nodes", node), anchor.pose(&poses).affine);
-            for part in &self.parts[&index] {
-                let instance = Instance::new(meshes[part.geometry], materials[&part.material], affine);
-                let id = scene.add_instance(Instance { name: name.clone(), ..instance }).at("nodes", node)?;
-                if let Anchor::Moving(joint) = anchor {
-                    model.moving_instances.push((id, joint));
-                }
+        let poses = self.hierarchy.rig.poses(0.0);
+        for figure in &self.figures {
+            let name = self.name_of(figure);
+            let add = |(mesh, Stance { part, world_from_object, pose })| {
+                let instance = Instance::new(mesh, materials[&part.material], world_from_object);
+                scene.add_instance(Instance { name: name.clone(), pose, ..instance }).at("nodes", figure.node)
+            };
+            let ids = figure.stances(&poses, 0.0).map(&cast).map(add).collect::<Result<_>>()?;
+            if figure.moves() {
+                model.moving_figures.push((figure.clone(), ids));
             }
         }
         for (mut light, Placement { index, node, anchor }) in self.lights.iter().cloned() {
@@ -219,5 +254,27 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(model)
+    }
+}
+
+impl Tally {
+    fn add(&mut self, figure: &Figure, geometries: &[Geometry]) -> Result<()> {
+        let copies = figure.copies.as_ref().map_or(1, Vec::len) as u64;
+        let joints = figure.skin.as_ref().map_or(0, |skin| skin.joint_count());
+        let spend = |total: &mut u64, each: u64, limit: u64, what: &str| {
+            *total = total.saturating_add(each.saturating_mul(copies));
+            let problem = || Problem::TooLarge(format!("it brings the {what} to {total}; the limit is {limit}"));
+            if *total > limit { Err(problem()) } else { Ok(()) }
+        };
+        spend(&mut self.instances, figure.parts.len() as u64, limits::INSTANCES, "instances")?;
+        for part in figure.parts.iter() {
+            let (geometry, (skinned, morphed)) = (&geometries[part.geometry], figure.deforms(part));
+            if skinned || morphed {
+                let terms = (geometry.target_count() + if skinned { joints } else { 0 }) as u64;
+                spend(&mut self.pose_terms, terms, limits::POSE_TERMS, "joints and morph weights")?;
+                spend(&mut self.posed_vertices, geometry.vertex_count, limits::POSED_VERTICES, "posed vertices")?;
+            }
+        }
+        Ok(())
     }
 }

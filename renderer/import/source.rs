@@ -7,7 +7,8 @@ use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{Document, item};
+use super::compressed_view::CompressedView;
+use super::document::{Document, extension, item};
 use super::error::{Locate, Problem, Result, invalid, require};
 use super::limits::{self, Allowance};
 use super::uri;
@@ -52,10 +53,11 @@ pub(super) struct Source {
     folder: PathBuf,
     binary_chunk: Option<Bytes>,
     buffers: HashMap<usize, Bytes>,
+    decoded_views: HashMap<usize, Bytes>,
     files: HashMap<PathBuf, Bytes>,
     bytes_read: u64,
-    accessor_bytes: u64,
-    texel_bytes: u64,
+    accessors: Budget,
+    texels: Budget,
 }
 
 impl Source {
@@ -66,9 +68,11 @@ impl Source {
         let (text, binary_chunk) =
             if file.starts_with(b"glTF") { split_glb(&file).within("GLB header")? } else { (file, None) };
         let folder = std::path::absolute(path)?.parent().expect("a file lies in a folder").canonicalize()?;
-        let (buffers, files) = Default::default();
-        let source = Self { folder, binary_chunk, buffers, files, bytes_read, accessor_bytes: 0, texel_bytes: 0 };
-        Ok((Document::parse(&text)?, source))
+        let document = Document::parse(&text)?;
+        let allowance = if document.is_packed() { limits::PACKED_ACCESSORS } else { limits::ACCESSORS };
+        let (accessors, texels) = (Budget { what: "geometry and animation", allowance, spent: 0 }, Budget::texels());
+        let (buffers, decoded_views, files) = Default::default();
+        Ok((document, Self { folder, binary_chunk, buffers, decoded_views, files, bytes_read, accessors, texels }))
     }
 
     /// The bytes that a URI names.
@@ -90,12 +94,29 @@ impl Source {
         Ok(bytes)
     }
 
-    /// A buffer view's bytes.
+    /// A buffer view's bytes, decompressed.
     pub fn view(&mut self, document: &Document, index: usize) -> Result<Bytes> {
+        if let Some(bytes) = self.decoded_views.get(&index) {
+            return Ok(bytes.clone());
+        }
         let view = item(&document.buffer_views, "bufferViews", index)?;
+        let extensions = view.extensions.as_ref().map(|extensions| &extensions.others);
+        for name in ["KHR_meshopt_compression", "EXT_meshopt_compression"] {
+            if let Some(compressed) = extension(extensions, name).at("bufferViews", index)? {
+                let bytes = self.decompress(document, &compressed).within(name).at("bufferViews", index)?;
+                self.decoded_views.insert(index, bytes.clone());
+                return Ok(bytes);
+            }
+        }
         (self.buffer(document, view.buffer.value()))
             .and_then(|buffer| buffer.part(view.byte_offset.unwrap_or_default().0, view.byte_length.0, "buffer"))
             .at("bufferViews", index)
+    }
+
+    fn decompress(&mut self, document: &Document, view: &CompressedView) -> Result<Bytes> {
+        let encoded = self.buffer(document, view.buffer)?.part(view.byte_offset, view.byte_length, "buffer")?;
+        self.reserve_accessor_bytes(view.decoded_bytes())?;
+        view.decode(&encoded).map(Bytes::from)
     }
 
     fn buffer(&mut self, document: &Document, index: usize) -> Result<Bytes> {
@@ -115,27 +136,41 @@ impl Source {
 
     /// Accounts for decoded vertices, indices or keys, before they are allocated.
     pub fn reserve_accessor_bytes(&mut self, bytes: u64) -> Result<()> {
-        reserve(&mut self.accessor_bytes, bytes, &limits::ACCESSORS, self.bytes_read, "geometry and animation")
+        self.accessors.reserve(bytes, self.bytes_read)
     }
 
     /// Accounts for a decoded image, before it is allocated.
     pub fn reserve_texel_bytes(&mut self, bytes: u64) -> Result<()> {
-        reserve(&mut self.texel_bytes, bytes, &limits::TEXELS, self.bytes_read, "images")
+        self.texels.reserve(bytes, self.bytes_read)
     }
 }
 
-fn reserve(total: &mut u64, bytes: u64, allowance: &Allowance, bytes_read: u64, what: &str) -> Result<()> {
-    *total = total.saturating_add(bytes);
-    let limit = allowance.bytes(bytes_read);
-    if *total > limit {
-        let (needed_mib, limit_mib) = (total.div_ceil(1 << 20), limit >> 20);
-        let problem = format!("{what} would take {needed_mib} MiB; the limit for files this size is {limit_mib} MiB");
-        return Err(Problem::TooLarge(problem).into());
-    }
-    Ok(())
+/// How much of an allowance is spent.
+pub(super) struct Budget {
+    what: &'static str,
+    allowance: Allowance,
+    spent: u64,
 }
 
-fn read(path: &Path) -> Result<Bytes> {
+impl Budget {
+    pub fn texels() -> Self {
+        Self { what: "images", allowance: limits::TEXELS, spent: 0 }
+    }
+
+    pub fn reserve(&mut self, bytes: u64, bytes_read: u64) -> Result<()> {
+        self.spent = self.spent.saturating_add(bytes);
+        let limit = self.allowance.bytes(bytes_read);
+        if self.spent > limit {
+            let (what, needed_mib, limit_mib) = (self.what, self.spent.div_ceil(1 << 20), limit >> 20);
+            let problem =
+                format!("{what} would take {needed_mib} MiB; the limit for files this size is {limit_mib} MiB");
+            return Err(Problem::TooLarge(problem).into());
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn read(path: &Path) -> Result<Bytes> {
     // A pipe or a device could block, or never end.
     let metadata = path.metadata()?;
     require(metadata.is_file(), "it is not a regular file")?;

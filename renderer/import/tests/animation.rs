@@ -105,5 +105,5 @@ fn only_animated_nodes_that_carry_something_are_posed() {
         file.animate(node, "scale", "STEP", &[0.0], &[[2.0; 3]]);
     }
     let (_, model) = file.load();
-    assert_eq!((model.rig.poses(0.0).len(), model.moving_instances.len()), (2, 1));
+    assert_eq!((model.rig.poses(0.0).len(), model.moving_figures.len()), (2, 1));
 }

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use serde_json::json;
 
 use super::file::{FLOAT, File, first_mesh};
-use crate::scene::MeshData;
+use crate::scene::{MeshData, Topology};
 
 /// Position, UV and colour.
 type Vertex = [f32; 9];
@@ -115,6 +115,25 @@ fn every_encoding_gives_the_same_triangles() {
             let (scene, _) = encode(&mut rng, &vertices, corners, mode).load();
             assert_eq!(drawn(first_mesh(&scene)), expected, "seed {seed}, mode {mode}");
         }
+    }
+}
+
+#[test]
+fn points_lines_strips_and_loops_become_lists() {
+    let cases: [(u32, _, &[u32]); 4] = [
+        (0, Topology::Points, &[0, 1, 2]),
+        (1, Topology::Lines, &[0, 1]),
+        (2, Topology::Lines, &[0, 1, 1, 2, 2, 0]),
+        (3, Topology::Lines, &[0, 1, 1, 2]),
+    ];
+    for (mode, topology, indices) in cases {
+        let mut file = File::triangle();
+        file.primitive()["mode"] = json!(mode);
+        let (scene, _) = file.load();
+        let mesh = scene.meshes.iter().next().unwrap().1;
+        assert_eq!((mesh.data().topology, &mesh.data().indices[..]), (topology, indices));
+        assert_eq!((mesh.triangle_count(), mesh.primitive_count()), (0, indices.len() / topology.corners()));
+        assert_eq!(scene.bounds().max.x, 1.0);
     }
 }
 

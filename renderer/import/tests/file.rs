@@ -4,6 +4,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::Mat4;
 use image::{DynamicImage, ImageFormat, RgbImage};
 use serde_json::{Value, json};
 
@@ -75,6 +76,29 @@ impl File {
         file
     }
 
+    /// The furnished file with a skin, a morph target, copies, a line loop, a sun and materials that need baking.
+    pub fn rigged() -> Self {
+        let mut file = Self::furnished();
+        file.skin(&[1, 2], &[Mat4::IDENTITY; 2], &[[0, 1, 0, 0]; 3], &[[0.5, 0.5, 0.0, 0.0]; 3]);
+        file.primitive()["targets"] = json!([{"POSITION": 0, "NORMAL": 3}]);
+        file.animate(0, "weights", "LINEAR", &[0.0, 1.0], &[[0.0], [1.0]]);
+        file.json["meshes"][0]["weights"] = json!([0.5]);
+        let outline = json!({"attributes": {"POSITION": 0}, "mode": 2, "material": 1});
+        file.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(outline);
+        let copies = json!({"TRANSLATION": 0, "ROTATION": file.primitive()["attributes"]["WEIGHTS_0"], "SCALE": 3});
+        let extensions = json!({"EXT_mesh_gpu_instancing": {"attributes": copies}});
+        file.push("nodes", json!({"mesh": 0, "weights": [1], "extensions": extensions}));
+        (file.json["nodes"][0]["skin"], file.json["nodes"][2]["children"]) = (json!(0), json!([3]));
+        file.lights(json!([{"type": "directional", "intensity": 2}]));
+        file.json["materials"][0]["extensions"] = json!({"KHR_materials_pbrSpecularGlossiness": {
+            "diffuseFactor": [1, 1, 1, 1], "diffuseTexture": {"index": 0},
+            "specularFactor": [1, 1, 1], "glossinessFactor": 1, "specularGlossinessTexture": {"index": 1},
+        }});
+        let clear = json!({"transmissionFactor": 1, "transmissionTexture": {"index": 1}});
+        file.push("materials", json!({"alphaMode": "BLEND", "extensions": {"KHR_materials_transmission": clear}}));
+        file
+    }
+
     /// Appends to one of the file's arrays, and returns the index.
     pub fn push(&mut self, array: &str, element: Value) -> usize {
         let array = self.json.as_object_mut().unwrap().entry(array).or_insert(json!([])).as_array_mut().unwrap();
@@ -92,7 +116,20 @@ impl File {
 
     pub fn floats<const N: usize>(&mut self, shape: &str, rows: &[[f32; N]]) -> usize {
         let view = self.view(&rows.as_flattened().iter().flat_map(|float| float.to_le_bytes()).collect::<Vec<_>>());
-        self.push("accessors", json!({"bufferView": view, "componentType": FLOAT, "count": rows.len(), "type": shape}))
+        self.accessor(view, FLOAT, shape, rows.len())
+    }
+
+    pub fn accessor(&mut self, view: usize, component: u32, shape: &str, count: usize) -> usize {
+        self.push("accessors", json!({"bufferView": view, "componentType": component, "count": count, "type": shape}))
+    }
+
+    /// Adds a skin of `nodes`, and gives the first primitive its influences.
+    pub fn skin(&mut self, nodes: &[usize], unbinds: &[Mat4], joints: &[[u8; 4]], weights: &[[f32; 4]]) {
+        let view = self.view(joints.as_flattened());
+        self.primitive()["attributes"]["JOINTS_0"] = json!(self.accessor(view, 5121, "VEC4", joints.len()));
+        self.primitive()["attributes"]["WEIGHTS_0"] = json!(self.floats("VEC4", weights));
+        let matrices = self.floats("MAT4", &unbinds.iter().map(Mat4::to_cols_array).collect::<Vec<_>>());
+        self.push("skins", json!({"joints": nodes, "inverseBindMatrices": matrices}));
     }
 
     /// Adds an image and a texture that shows it.
@@ -116,7 +153,7 @@ impl File {
         values: &[[f32; N]],
     ) {
         let input = self.floats::<1>("SCALAR", times.as_chunks().0);
-        let output = self.floats(&format!("VEC{N}"), values);
+        let output = self.floats(&if N == 1 { "SCALAR".into() } else { format!("VEC{N}") }, values);
         let animation = json!({
             "samplers": [{"input": input, "output": output, "interpolation": interpolation}],
             "channels": [{"sampler": 0, "target": {"node": node, "path": path}}],

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use image::{DynamicImage, ImageFormat, RgbImage};
 use serde_json::{Value, json};
 
-use super::file::{File, encode, first_material, first_mesh, image, light};
+use super::file::{File, encode, first_material, first_mesh, image};
 use crate::scene::{AlphaMode, Filter, Material, Sampler, Wrap};
 
 /// The triangle, with five textures whose red is their index.
@@ -94,35 +94,21 @@ fn any_two_uv_sets_can_be_used() {
 
 #[test]
 fn what_cannot_be_drawn_is_named_once() {
-    let mut file = textured(json!({"alphaMode": "BLEND", "alphaCutoff": 0.1, "normalTexture": {"index": 0}}));
-    let primitive = |mode| json!({"attributes": {"POSITION": 0}, "mode": mode, "material": 0, "targets": [{}]});
-    file.json["meshes"][0]["primitives"] = [0, 0, 1, 2, 3, 4].map(primitive).into();
+    let mut file = textured(json!({"normalTexture": {"index": 0}, "emissiveTexture": {"index": 0}}));
     file.json["textures"][0] = json!({});
     file.json["extensionsUsed"] = json!(["EXT_unheard_of", "KHR_texture_transform", "EXT_unheard_of"]);
-    file.lights(json!([{"type": "directional"}]));
-    file.json["nodes"][0] = json!({"mesh": 0, "skin": 0, "extensions": light(0)});
     let (scene, model) = file.load();
-    let topics = ["BLEND", "points", "lines", "morph", "skins", "directional", "EXT_unheard_of", "no PNG or JPEG"];
-    assert_eq!(topics.map(|topic| model.warnings().iter().filter(|warning| warning.contains(topic)).count()), [1; 8]);
-    assert_eq!((model.warnings().len(), scene.instances().len(), scene.lights().len()), (8, 1, 0));
-    assert_eq!(first_material(&scene).alpha, AlphaMode::Mask { cutoff: 0.5 });
-}
-
-#[test]
-fn images_in_the_formats_of_extensions_are_passed_over() {
-    let mut file = textured(json!({"normalTexture": {"index": 5}, "emissiveTexture": {"index": 6}}));
-    file.texture(b"\xabKTX 20\xbb\r\n\x1a\n");
-    file.texture(b"RIFF\0\0\0\0WEBPVP8 ");
-    let (scene, model) = file.load();
+    let expected =
+        ["textures with no PNG, JPEG, WebP or KTX2 image are ignored", "the extension EXT_unheard_of is ignored"];
+    assert_eq!(model.warnings(), expected);
     assert_eq!(first_material(&scene).textures(), [None; 5]);
-    assert_eq!(model.warnings(), ["KTX2 and WebP images are ignored"]);
 }
 
 #[test]
 fn colour_and_grey_images_become_opaque_rgba() {
     let colour = DynamicImage::from(RgbImage::from_pixel(9, 3, [200, 100, 50].into()));
     for original in [colour.grayscale(), colour] {
-        for format in [ImageFormat::Png, ImageFormat::Jpeg] {
+        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
             let mut file = textured(json!({"emissiveTexture": {"index": 5}}));
             file.texture(&encode(&original, format));
             let (scene, _) = file.load();

@@ -1,10 +1,16 @@
 //! Tests of [`load`](super::load), on files that they generate.
 
 mod animation;
+mod approximations;
+mod codecs;
+mod compression;
 mod containers;
+mod deformation;
 mod encodings;
 mod file;
 mod materials;
 mod mutations;
 mod nodes;
+mod panoramas;
 mod refusals;
+mod tangents;

@@ -7,7 +7,7 @@ use super::file::{File, contents, data_uri, write};
 use crate::import::load;
 use crate::scene::Scene;
 
-const CASES: u64 = 1500;
+const CASES: u64 = 1000;
 
 /// Loads a file for each seed, and returns how many were accepted.
 fn count_accepted(seeds: u64, damaged: impl Fn(u64) -> Vec<u8>) -> u64 {
@@ -22,6 +22,7 @@ fn count_accepted(seeds: u64, damaged: impl Fn(u64) -> Vec<u8>) -> u64 {
         // Later keys may be far enough out for the scene to refuse them.
         if model.pose(&mut scene, 2.7).is_ok() {
             assert!(scene.instances().all(|(_, instance)| instance.world_from_object.is_finite()), "seed {seed}");
+            assert!(scene.index().all().iter().all(|placed| placed.bounds.half().is_finite()), "seed {seed}");
         }
         assert_eq!(model.camera(0, 2.7).is_some(), model.camera_count() > 0, "seed {seed}");
         true
@@ -42,9 +43,48 @@ fn pointers(value: &Value, pointer: &str) -> Vec<String> {
 }
 
 fn mutate(value: &mut Value, rng: &mut Rng) {
-    let numbers =
-        json!([0, 1, 2, 3, 5, 6, 255, 5120, 5123, 5125, 5126, u32::MAX, 1u64 << 32, u64::MAX, -1, 1e-40, 1e38, 1e300]);
-    let words = json!(["", "SCALAR", "VEC3", "VEC4", "MAT4", "STEP", "CUBICSPLINE", "weights", "scale", "point", null]);
+    let numbers = json!([
+        0,
+        1,
+        2,
+        3,
+        4,
+        5,
+        6,
+        8,
+        255,
+        5120,
+        5123,
+        5125,
+        5126,
+        u32::MAX,
+        1u64 << 32,
+        u64::MAX,
+        -1,
+        1e-40,
+        1e38,
+        1e300
+    ]);
+    let words = json!([
+        "",
+        "SCALAR",
+        "VEC3",
+        "VEC4",
+        "MAT4",
+        "STEP",
+        "CUBICSPLINE",
+        "weights",
+        "scale",
+        "point",
+        "ATTRIBUTES",
+        "TRIANGLES",
+        "INDICES",
+        "OCTAHEDRAL",
+        "QUATERNION",
+        "EXPONENTIAL",
+        "COLOR",
+        null,
+    ]);
     match value {
         Value::Array(items) if !items.is_empty() => {
             let at = rng.usize(..items.len());
@@ -61,7 +101,10 @@ fn mutate(value: &mut Value, rng: &mut Rng) {
 
 #[test]
 fn damaged_json_never_panics() {
-    let original = File::furnished();
+    [File::furnished(), File::rigged(), File::compressed()].iter().for_each(damage_json);
+}
+
+fn damage_json(original: &File) {
     let pointers = pointers(&original.json, "");
     let accepted = count_accepted(CASES, |seed| {
         let (mut rng, mut file) = (Rng::with_seed(seed), original.clone());
@@ -77,7 +120,10 @@ fn damaged_json_never_panics() {
 
 #[test]
 fn damaged_bytes_never_panic() {
-    let file = File::furnished();
+    [File::furnished(), File::rigged(), File::compressed()].iter().for_each(damage_bytes);
+}
+
+fn damage_bytes(file: &File) {
     let original = file.glb();
     let (headers, buffer) = (0..20, original.len() - file.buffer.len() - 8..original.len());
     let accepted = count_accepted(CASES, |seed| {

@@ -1,12 +1,14 @@
 //! The hierarchy, and the lights and cameras in it.
 
 use std::f64::consts::FRAC_PI_2;
+use std::sync::Mutex;
 
 use glam::{DQuat, DVec3, Vec3};
 use serde_json::json;
 
-use super::file::{File, first_instance, light};
-use crate::scene::{Light, LightKind, Projection};
+use super::file::{File, first_instance, light, write};
+use crate::import::{LoadOptions, load_with};
+use crate::scene::{Light, LightKind, Projection, Scene};
 
 fn quarter_turn() -> [f64; 4] {
     DQuat::from_rotation_y(FRAC_PI_2).to_array()
@@ -40,6 +42,34 @@ fn only_the_default_scene_is_loaded() {
     }
     file.json.as_object_mut().unwrap().retain(|key, _| !key.starts_with("scene"));
     assert_eq!(names(&file), "ab");
+}
+
+#[test]
+fn another_scene_can_be_chosen_and_its_progress_followed() {
+    let (folder, mut file, mut scene) = (tempfile::tempdir().unwrap(), File::rigged(), Scene::new());
+    file.json["scenes"] = json!([{}, {"nodes": [0]}]);
+    let (path, reports) = (write(folder.path(), "model.glb", file.glb()), Mutex::new(Vec::new()));
+    let progress = |done, total| reports.lock().unwrap().push((done, total));
+    let mut load = |index| load_with(&path, &mut scene, &LoadOptions { scene: Some(index), progress: Some(&progress) });
+    assert!(load(2).unwrap_err().to_string().contains("scenes[2] does not exist"));
+    load(1).unwrap();
+    assert_eq!(scene.instances().len(), 8);
+    // Two each of meshes, images and bakes.
+    assert_eq!(*reports.lock().unwrap(), (0..=6).map(|done| (done, 6)).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_directional_light_turns_with_its_node() {
+    let mut file = File::empty();
+    file.lights(json!([{"type": "directional", "intensity": 900}]));
+    file.push("nodes", json!({"extensions": light(0)}));
+    file.animate(0, "rotation", "STEP", &[0.0, 1.0], &[[0.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.0]]);
+    let (mut scene, model) = file.load();
+    model.pose(&mut scene, 1.0).unwrap();
+    assert_eq!(
+        scene.light(model.lights()[0]),
+        Some(&Light { name: "lights[0]".into(), ..Light::directional(Vec3::Z, 900.0) })
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use image::ImageFormat;
 use serde_json::{Value, json};
 
+use super::codecs::uastc;
 use super::file::{FLOAT, File, contents, data_uri, encode, image};
 
 #[track_caller]
@@ -17,7 +18,10 @@ fn assert_refused(file: &File, element: &str, problem: &str) {
 
 /// The furnished file with one value set.
 fn with(pointer: &str, value: Value) -> File {
-    let mut file = File::furnished();
+    changed(File::furnished(), pointer, value)
+}
+
+fn changed(mut file: File, pointer: &str, value: Value) -> File {
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     file.json.pointer_mut(parent).unwrap()[key] = value;
     file
@@ -52,7 +56,7 @@ fn bad_values_are_refused_where_they_are() {
         ("/textures/0/source", json!(2), "textures[0]", "images[2] does not exist"),
         ("/samplers/0/wrapS", json!(1), "samplers[0]", "wrapS"),
         ("/images/0/uri", json!("absent.png"), "images[0], \"absent.png\"", ""),
-        ("/images/0/bufferView", json!(0), "images[0]", "neither a PNG nor a JPEG"),
+        ("/images/0/bufferView", json!(0), "images[0]", "not a PNG, JPEG"),
         ("/materials/0/emissiveFactor", json!([-1, 0, 0]), "materials[0]", "emission"),
         ("/extensions/KHR_lights_punctual/lights/0/extras/radius", json!(-1), "lights[0]", "radius"),
         ("/cameras/0/perspective/znear", json!(0), "cameras[0]", "near plane"),
@@ -63,6 +67,76 @@ fn bad_values_are_refused_where_they_are() {
     for (pointer, value, element, problem) in cases {
         assert_refused(&with(pointer, value), element, problem);
     }
+}
+
+#[test]
+fn bad_skins_targets_and_copies_are_refused() {
+    let copies = "/nodes/3/extensions/EXT_mesh_gpu_instancing/attributes/SCALE";
+    let cases = [
+        ("/nodes/0/skin", json!(1), "nodes[0]", "skins[1] does not exist"),
+        ("/skins/0/joints", json!([1, 9]), "skins[0]", "nodes[9] does not exist"),
+        ("/skins/0/joints", json!([]), "skins[0]", "one joint or more"),
+        ("/skins/0/joints", json!([1]), "nodes[0]", "lacks a joint"),
+        ("/skins/0/joints", json!([0, 1, 2]), "skins[0]", "an inverse bind matrix for each"),
+        ("/skins/0/inverseBindMatrices", json!(0), "skins[0], accessors[0]", "Mat4"),
+        ("/nodes/3/weights", json!([1e30]), "nodes[3]", "1e15"),
+        ("/meshes/0/primitives/0/targets", json!([{"POSITION": 5}]), "targets[0], accessors[5]", "count differs"),
+        ("/meshes/0/primitives/0/targets", json!([{}, {}]), "nodes[0]", "one weight for each morph target"),
+        ("/meshes/0/primitives/1/targets", json!([{}, {}]), "meshes[0]", "differ in their number"),
+        ("/meshes/0/primitives/1/targets", vec![json!({}); 4097].into(), "primitives[1]", "the limit is 4096"),
+        (copies, json!(5), "nodes[3]", "differ in count"),
+    ];
+    for (pointer, value, element, problem) in cases {
+        assert_refused(&changed(File::rigged(), pointer, value), element, problem);
+    }
+}
+
+#[test]
+fn bad_compressed_data_is_refused() {
+    let meshopt = |view: usize, key: &str| format!("/bufferViews/{view}/extensions/EXT_meshopt_compression/{key}");
+    let draco = "/meshes/0/primitives/0/extensions/KHR_draco_mesh_compression/attributes/POSITION";
+    let cases = [
+        (meshopt(2, "byteStride"), json!(6), "bufferViews[2]", "do not go together"),
+        (meshopt(2, "byteStride"), json!(260), "bufferViews[2]", "do not go together"),
+        (meshopt(2, "filter"), json!("QUATERNION"), "bufferViews[2]", "do not go together"),
+        (meshopt(2, "byteLength"), json!(40), "bufferViews[2]", "corrupt"),
+        (meshopt(2, "count"), json!(u32::MAX), "bufferViews[2]", "the limit for files this size is 256 MiB"),
+        (meshopt(3, "count"), json!(53), "bufferViews[3]", "three indices"),
+        (draco.into(), json!(7), "primitives[0], KHR_draco", "no attribute 7"),
+        ("/bufferViews/1/byteLength".into(), json!(30), "primitives[0], KHR_draco", ""),
+        ("/accessors/3/count".into(), json!(3), "primitives[0], KHR_draco", "ceiling"),
+    ];
+    for (pointer, value, element, problem) in cases {
+        assert_refused(&changed(File::compressed(), &pointer, value), element, problem);
+    }
+    // The width, the layers and a level's decoded length, in a KTX2 header.
+    for (offset, problem) in [(20, "16384 a side"), (32, "one 2D picture"), (100, "claims more bytes")] {
+        let mut ktx = uastc([0; 4]);
+        ktx[offset..][..4].fill(0x7f);
+        assert_refused(&with("/images/0/uri", json!(data_uri(&ktx))), "images[0]", problem);
+    }
+}
+
+#[test]
+fn a_decoder_that_panics_gives_an_error() {
+    // A sample of 256 bits overflows a byte in the `ktx2` crate.
+    let mut ktx = uastc([0; 4]);
+    ktx[134] = 0xff;
+    assert_refused(&with("/images/0/uri", json!(data_uri(&ktx))), "images[0]", "");
+}
+
+#[test]
+fn posed_instances_are_limited() {
+    let crowd = |vertices: usize, targets: usize| {
+        let mut file = File::triangle();
+        file.json["accessors"][0] = json!({"componentType": FLOAT, "count": vertices, "type": "VEC3"});
+        file.primitive()["targets"] = vec![json!({}); targets].into();
+        file.json["nodes"] = vec![json!({"mesh": 0, "weights": [1]}); 2049].into();
+        file.json["scenes"][0]["nodes"] = (0..2049).collect();
+        file
+    };
+    assert_refused(&crowd(1 << 15, 1), "nodes[2048]", "posed vertices");
+    assert_refused(&crowd(3, 4096), "nodes[2048]", "joints and morph weights");
 }
 
 #[test]
@@ -118,7 +192,7 @@ fn an_image_cannot_claim_a_great_deal() {
 fn a_truncated_image_is_refused() {
     let mut rng = fastrand::Rng::with_seed(1);
     let noise = image::RgbImage::from_fn(32, 32, |_, _| [rng.u8(..), rng.u8(..), rng.u8(..)].into());
-    for format in [ImageFormat::Png, ImageFormat::Jpeg] {
+    for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
         let encoded = encode(&noise.clone().into(), format);
         assert_refused(&with("/images/0/uri", json!(data_uri(&encoded[..encoded.len() * 3 / 4]))), "images[0]", "");
     }
