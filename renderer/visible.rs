@@ -31,6 +31,9 @@ impl Visible {
             |bounds| frustum.touches(bounds),
             |placed| {
                 let instance = &scene.instances[placed.id];
+                if scene.meshes[instance.mesh].triangle_count() == 0 {
+                    return;
+                }
                 let (material, mesh, mirrored) = (instance.material, instance.mesh, instance.is_mirrored());
                 let transform = (relative_from_world * instance.world_from_object).as_affine3a();
                 let placement = Placement::new(transform, instance.receives_shadow);

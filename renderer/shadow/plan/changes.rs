@@ -79,11 +79,7 @@ impl Changes {
     }
 
     fn compare(&mut self, scene: &Scene, index: &SceneIndex, assets_changed: bool) {
-        let casts = |id| {
-            scene
-                .instance(id)
-                .is_some_and(|instance| instance.casts_shadow && instance.is_drawn(&scene.meshes[instance.mesh]))
-        };
+        let casts = |id| scene.instance(id).is_some_and(|instance| instance.is_caster(&scene.meshes[instance.mesh]));
         self.casters.retain(|id, caster| {
             let stays = (!assets_changed && scene.instances.stamp(id) == caster.stamp) || casts(id);
             self.changes.extend((!stays).then_some(Change { id, before: Some(caster.bounds), after: None }));
@@ -94,9 +90,7 @@ impl Changes {
         for placed in index.all() {
             let (id, stamp) = (placed.id, scene.instances.stamp(placed.id));
             let known = self.casters.get_mut(id);
-            if known.as_ref().is_some_and(|known| !assets_changed && known.stamp == stamp)
-                || !scene.instances[id].casts_shadow
-            {
+            if known.as_ref().is_some_and(|known| !assets_changed && known.stamp == stamp) || !casts(id) {
                 continue;
             }
             let shape = Shape::of(scene, &scene.instances[id]);

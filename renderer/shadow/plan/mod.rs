@@ -220,7 +220,9 @@ fn sources_in_view(
     let frustum = viewpoint.frustum();
     let in_view = Vec::from_iter(scene.lights().enumerate().filter(|(_, (_, light))| {
         let reach = Aabb::around(light.position, DVec3::splat(f64::from(light.range_m).min(1e18)));
-        (light.color * light.intensity_cd).max_element() > 0.0 && frustum.touches(&reach)
+        (light.color * light.intensity).max_element() > 0.0
+            && !matches!(light.kind, crate::scene::LightKind::Directional { .. })
+            && frustum.touches(&reach)
     }));
     if in_view.len() > MAX_LIGHTS as usize {
         return Err(Error::Limit(format!(

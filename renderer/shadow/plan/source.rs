@@ -69,7 +69,7 @@ impl Source {
             position: (light.position - eye).as_vec3(),
             // Its square must be finite.
             range_m: light.range_m.min(1e18),
-            intensity: light.color * light.intensity_cd,
+            intensity: light.color * light.intensity,
             radius_m: light.radius_m,
             cos_outer: -1.0,
             cone_scale: 1.0,
@@ -129,7 +129,7 @@ fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
             let (mesh, transform) =
                 (&scene.meshes[instance.mesh], DAffine3::from_translation(-lens.position) * instance.world_from_object);
             let may_be_nearer = |bounds: &Aabb| {
-                (instance.casts_shadow && near(&bounds.transformed(&transform), DVec3::ZERO)).then_some(())
+                (instance.is_caster(mesh) && near(&bounds.transformed(&transform), DVec3::ZERO)).then_some(())
             };
             mesh.pieces.leaves(may_be_nearer, |triangles, ()| {
                 for corners in &mesh.data().indices.as_chunks::<3>().0[triangles] {

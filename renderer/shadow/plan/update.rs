@@ -123,7 +123,7 @@ impl Updater<'_> {
             |bounds| !self.culling || lens.in_range(bounds),
             |placed| {
                 let instance = &self.scene.instances[placed.id];
-                if !instance.casts_shadow {
+                if !instance.is_caster(&self.scene.meshes[instance.mesh]) {
                     return;
                 }
                 // A light that moves will redraw everything in the next frame too.
