@@ -109,7 +109,7 @@ impl Mesh {
         mut accept: impl FnMut(&Aabb) -> Option<R>,
         mut visit: impl FnMut(Range<usize>, R),
     ) {
-        if self.triangle_count() > 4 * PIECE_TRIANGLES {
+        if self.triangle_count() > 4 * PIECE_PRIMITIVES {
             self.pieces.leaves(accept, visit);
         } else if let Some(found) = accept(&self.bounds()) {
             visit(0..self.triangle_count(), found);
