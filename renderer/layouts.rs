@@ -152,6 +152,11 @@ layouts! {
         face: u32,
         /// The greatest inverse distance of one that can reach it; 0 if none can.
         nearest: f32,
+        /// The inverse distances of a near and a far layer of them, which are equal if one will do. 0 if each
+        /// pixel has to search for its own.
+        layers: Vec2,
+        /// The part of the preset's taps that the light's share of the tile deserves.
+        effort: f32,
     }
 
     /// A light that reaches a tile.

@@ -30,39 +30,57 @@ void find_candidates(vec3 low, vec3 high, uint words) {
     barrier();
 }
 
-// Counts the tile's lights, and lists those that fit from `first` on.
-uint list_lights(uint tile, vec3 low, vec3 high, uint words, uint first) {
-    uint count = 0u;
+// Roughly the illuminance that a light gives a tile, and never 0.
+float importance(LightData light, Tile tile) {
+    vec3 offset = light.position - 0.5 * (tile.low + tile.high), size = tile.high - tile.low;
+    vec3 gap = max(abs(offset) - 0.5 * size, 0.0);
+    float distance_squared = max(dot(offset, offset) + 0.25 * dot(size, size), 1e-12);
+    float facing = clamp(dot(offset, tile.normal) * inversesqrt(distance_squared) + tile.spread_normal, 0.05, 1.0);
+    return max(luminance_of(light.intensity) * range_window(light, dot(gap, gap)) * facing / distance_squared, TINY);
+}
+
+struct Tally {
+    uint count;
+    float importance;
+};
+
+// Counts the tile's lights, and lists those that fit from `first` on. The errors of several lights partly cancel,
+// so each one's taps follow the root of its share of `total`.
+Tally list_lights(uint index, Tile tile, uint words, uint first, float total) {
+    Tally tally = Tally(0u, 0.0);
     for (uint word = 0u; word < words; ++word) {
         for (uint bits = candidates[word]; bits != 0u; bits &= bits - 1u) {
-            uint light = 32u * word + findLSB(bits);
-            if (!reaches(lights[light], low, high)) continue;
-            if (first + count < view.pair_capacity) {
-                pairs[first + count].light = light;
-                pairs[first + count].state = tile;
+            uint light = 32u * word + findLSB(bits), pair = first + tally.count;
+            if (!reaches(lights[light], tile.low, tile.high)) continue;
+            float own = importance(lights[light], tile);
+            if (pair < view.pair_capacity) {
+                pairs[pair].light = light;
+                pairs[pair].state = index;
+                pairs[pair].bound.effort = clamp(sqrt(own / total), 0.1, 1.0);
             }
-            ++count;
+            tally = Tally(tally.count + 1u, tally.importance + own);
         }
     }
-    return count;
+    return tally;
 }
 
 void main() {
     uvec2 position = min(gl_GlobalInvocationID.xy, view.tiles - 1u);
-    uint tile = position.y * view.tiles.x + position.x, words = (view.light_count + 31u) / 32u;
-    vec3 low = tiles[tile].low, high = tiles[tile].high;
-    find_candidates(low, high, words);
+    uint index = position.y * view.tiles.x + position.x, words = (view.light_count + 31u) / 32u;
+    Tile tile = tiles[index];
+    find_candidates(tile.low, tile.high, words);
     if (position != gl_GlobalInvocationID.xy) return;
 
-    TileList list = TileList(0u, low.x <= high.x ? list_lights(tile, low, high, words, view.pair_capacity) : 0u);
+    Tally tally = list_lights(index, tile, tile.low.x <= tile.high.x ? words : 0u, view.pair_capacity, 1.0);
+    TileList list = TileList(0u, tally.count);
     if (list.count > 0u) {
         // Once the pairs are full the counter rests, so that it cannot wrap.
         list.first = counters.pairs < view.pair_capacity ? atomicAdd(counters.pairs, list.count) : view.pair_capacity;
-        list_lights(tile, low, high, words, list.first);
+        list_lights(index, tile, words, list.first, tally.importance);
         if (list.first + list.count > view.pair_capacity) {
             atomicAdd(counters.unlisted, list.count);
             list = TileList(UNLISTED, view.light_count);
         }
     }
-    tile_lists[tile] = list;
+    tile_lists[index] = list;
 }

@@ -1,9 +1,9 @@
 #version 460
-// For each pair of a tile and a light: bounds how near a blocker can be, and proves the tile wholly lit or wholly
-// dark where it can. The rest get a block of the mask.
+// For each pair of a tile and a light: proves the tile wholly lit or wholly dark where it can, and otherwise gives it
+// a block of the mask and searches for its blockers, once for all of its pixels.
 //
-// The bound sets the size of the tile's footprint in the atlas, and the footprint's depths tighten the bound. That
-// is repeated on the pyramid, and ends on the texels themselves once they are few.
+// How near a blocker can be sets the size of the tile's footprint in the atlas, and the footprint's depths tighten
+// that bound. This is repeated on the pyramid, and ends on the texels themselves.
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #define PAIRS_ACCESS
 #define OWNERS_ACCESS writeonly
@@ -15,9 +15,19 @@
 
 layout(local_size_x = 64) in;
 
-const int ROUNDS = 3;
-// Reading this many texels costs a small part of filtering the tile's 64 pixels.
-const float SCANNED_TEXELS = 400.0;
+#ifndef SCAN
+#define SCAN 8.0
+#endif
+#ifndef TWO
+#define TWO 0.2
+#endif
+#ifndef COMPACT
+#define COMPACT 40.0
+#endif
+#ifndef WPOW
+#define WPOW 2.0
+#endif
+const int ROUNDS = 2;
 
 struct Findings {
     // The greatest inverse distance of a blocker that can reach the tile.
@@ -28,12 +38,15 @@ struct Findings {
     float open_m;
 };
 
-// Notes a part of the footprint, `gap_m` aside from the tile itself.
-void note(inout Findings found, LightData light, Patch tile, float gap_m, float nearest, bool clear, bool solid) {
+const Findings NOTHING = Findings(0.0, false, HUGE);
+
+// Notes a part of the footprint, `gap_m` aside from the tile itself. Returns whether a blocker there can reach it.
+bool note(inout Findings found, LightData light, Patch tile, float gap_m, float nearest, bool clear, bool solid) {
     bool matters = !clear && kernel_radius(light, tile.far_m, tile.far_m * nearest) >= gap_m;
     found.nearest = max(found.nearest, matters ? nearest : 0.0);
     found.any_blocker = found.any_blocker || !clear;
     found.open_m = min(found.open_m, solid ? HUGE : gap_m);
+    return matters;
 }
 
 void read_cells(inout Findings found, LightData light, Patch tile, Footprint print) {
@@ -63,54 +76,94 @@ void read_cells(inout Findings found, LightData light, Patch tile, Footprint pri
     }
 }
 
-void read_texels(inout Findings found, LightData light, Patch tile, Footprint print) {
-    vec2 first = print.corners.xy, last = print.corners.zw;
-    for (vec2 at = first; at.y <= last.y + 1.0; at = at.x < last.x ? vec2(at.x + 2.0, at.y) : vec2(first.x, at.y + 2.0)) {
-        vec2 corner = min(at, last);
+// Gathers over the footprint on a grid, and returns whether that took in every texel. A grid that cannot is densest
+// in the middle, where blockers with narrow kernels count.
+//
+// `moments` sums the powers 0 to 3 of each blocker's depth, from 0 at the tile to 1 at `bound`, weighted by how much
+// of the light it hides.
+bool read_texels(inout Findings found, inout vec4 moments, LightData light, Patch tile, Footprint print, Bound bound) {
+    vec2 first = print.corners.xy, last = print.corners.zw, needed = ceil(0.5 * (last - first)) + 1.0;
+    float most = floor(SCAN * mix(0.5, 1.0, bound.effort));
+    bool complete = needed.x * needed.y <= most * most;
+    vec2 count = complete ? needed : min(needed, most - 1.0);
+    vec2 middle = 0.5 * (first + last), reach = 0.5 * (last - first);
+    vec2 even = clamp((print.centres.zw - print.centres.xy + count) / (2.0 * reach + 1.0), 0.0, 1.0);
+    float tile_m = 0.5 * greatest(print.centres.zw - print.centres.xy + 2.0) * print.texel_m;
+    float to_depth = 1.0 / max(bound.nearest - 1.0 / tile.far_m, TINY), slack = 0.71 / print.face.scale;
+    for (vec2 at = vec2(0.0); at.y < count.y; at = at.x + 1.0 < count.x ? vec2(at.x + 1.0, at.y) : vec2(0.0, at.y + 1.0)) {
+        vec2 t = (2.0 * at + 1.0) / count - 1.0;
+        vec2 corner = complete ? min(first + 2.0 * at, last) : floor(middle + reach * t * mix(abs(t), vec2(1.0), even) + 0.5);
+        vec2 spacing = complete ? vec2(2.0) : (2.0 * reach + 1.0) / count * mix(2.0 * abs(t), vec2(1.0), even);
         vec4 inverse_z = gather(print.face, corner);
-        float ray = ray_length(print.face, corner), slack = 0.71 / print.face.scale;
+        float ray = ray_length(print.face, corner);
         vec4 low = max(thresholds_around(print.low_surface, corner), print.low_front * (ray - slack));
         vec4 high = max(thresholds_around(print.high_surface, corner), print.high_front * (ray + slack));
         float nearest = greatest(mix(vec4(0.0), inverse_z, greaterThan(inverse_z, low))) / ray;
-        bool solid = least(inverse_z - high) > 0.0;
-        note(found, light, tile, gap_to_tile(print, corner - 1.0, corner + 1.0), nearest, nearest == 0.0, solid);
+        float gap_m = gap_to_tile(print, corner - 1.0, corner + 1.0);
+        bool matters = note(found, light, tile, gap_m, nearest, nearest == 0.0, least(inverse_z - high) > 0.0);
+        float kernel_m = kernel_radius(light, tile.far_m, tile.far_m * nearest) + tile_m;
+        float weight = spacing.x * spacing.y * square(print.texel_m / kernel_m) * (matters ? 1.0 : nearest > 0.0 ? 1e-3 : 0.0);
+        float depth = clamp((nearest - 1.0 / tile.far_m) * to_depth, 0.0, 1.0);
+        moments += weight * vec4(1.0, depth, depth * depth, depth * depth * depth);
     }
+    return complete;
 }
 
-// Returns LIT, DARK or UNFILTERED.
-uint classify(LightData light, Patch tile, out Bound bound) {
-    bound = Bound(light.only_face, light.nearest);
+// The two depths, nearer first, that have these moments: the nodes of a Gaussian quadrature.
+vec2 two_layers(vec4 moments) {
+    vec3 mean = moments.yzw / moments.x;
+    float variance = max(mean.y - square(mean.x), 1e-5);
+    float lean = 0.5 * (mean.z - mean.x * (3.0 * mean.y - 2.0 * square(mean.x))) / variance;
+    return clamp(mean.x + lean + vec2(1.0, -1.0) * sqrt(square(lean) + variance), 0.0, 1.0);
+}
+
+// `Bound::layers` from the moments, which were taken with `scale` as the bound.
+vec2 layers_of(LightData light, Patch tile, Bound bound, vec4 moments, float scale) {
+    if (moments.x <= 0.0) return vec2(0.0);
+    vec2 layers = min(mix(vec2(1.0 / tile.far_m), vec2(scale), two_layers(moments)), bound.nearest);
+    float mean = min(mix(1.0 / tile.far_m, scale, moments.y / moments.x), bound.nearest);
+    vec2 radii = vec2(kernel_radius(light, tile.far_m, tile.far_m * layers.x), kernel_radius(light, tile.far_m, tile.far_m * layers.y));
+    if ((radii.x - radii.y) * bound.effort <= TWO * radii.x + tile.pixel_m) return vec2(mean);
+    // The pixels of a tile that spans a gap in depth each have blockers of their own.
+    return length(tile.extent) < 0.5 * COMPACT * tile.pixel_m + 0.5 * radii.y ? layers : vec2(0.0);
+}
+
+// Tightens the bound by what was found. Returns LIT, DARK or UNFILTERED.
+uint judge(inout Bound bound, Findings found, LightData light, Patch tile) {
+    // With no blocker at all the bound stays, so that filtering the tile regardless puts the proof to the test.
+    if (found.any_blocker) bound.nearest = min(bound.nearest, found.nearest);
+    if (found.nearest == 0.0) return tile.height > tile.tilt_m ? LIT : UNFILTERED;
+    return found.open_m > kernel_radius(light, tile.far_m, tile.far_m * bound.nearest) ? DARK : UNFILTERED;
+}
+
+uint classify(LightData light, Patch tile, inout Bound bound) {
     if (tile.height + tile.tilt_m <= 0.0) return DARK;
-    uint verdict = UNFILTERED;
-    bool scan = false;
-    for (int round = 0; round <= ROUNDS; ++round) {
-        float radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
+    float radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
+    for (int round = 0; round < ROUNDS; ++round) {
         // Taps stay with the face that their bound was found on.
         if (bound.face == ANY_FACE) bound.face = face_holding(light, tile, radius);
-        Findings found = Findings(0.0, false, HUGE);
-        float texels = 0.0, texel_m = HUGE;
+        Findings found = NOTHING;
         for (uint left = faces_touched(bound.face, tile, radius); left != 0u; left &= left - 1u) {
-            Footprint print = footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius);
-            vec2 size = print.corners.zw - print.corners.xy + 2.0;
-            texels += size.x * size.y;
-            texel_m = min(texel_m, print.texel_m);
-            if (scan && size.x * size.y <= SCANNED_TEXELS) read_texels(found, light, tile, print);
-            else read_cells(found, light, tile, print);
+            read_cells(found, light, tile, footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius));
         }
-        if (found.any_blocker) bound.nearest = min(bound.nearest, found.nearest);
-        float tighter = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
-        if (found.nearest == 0.0) {
-            if (tile.height - tile.tilt_m > 0.0) verdict = LIT;
-            break;
-        }
-        if (found.open_m > tighter) {
-            verdict = DARK;
-            break;
-        }
-        bool settled = tighter > 0.7 * radius - texel_m;
-        if (scan || (settled && texels > SCANNED_TEXELS)) break;
-        scan = settled || round + 1 == ROUNDS || texels <= SCANNED_TEXELS;
+        uint verdict = judge(bound, found, light, tile);
+        if (verdict != UNFILTERED) return verdict;
+        float before = radius;
+        radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
+        if (radius > 0.6 * before - length(tile.extent)) break;
     }
+
+    if (bound.face == ANY_FACE) bound.face = face_holding(light, tile, radius);
+    Findings found = NOTHING;
+    vec4 moments = vec4(0.0);
+    bool complete = true;
+    float scale = bound.nearest;
+    for (uint left = faces_touched(bound.face, tile, radius); left != 0u; left &= left - 1u) {
+        Footprint print = footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius);
+        complete = read_texels(found, moments, light, tile, print, bound) && complete;
+    }
+    uint verdict = complete ? judge(bound, found, light, tile) : UNFILTERED;
+    bound.layers = layers_of(light, tile, bound, moments, scale);
     return verdict;
 }
 
@@ -119,7 +172,7 @@ void main() {
     if (index >= min(counters.pairs, view.pair_capacity)) return;
     uint tile = pairs[index].state, state = LIT;
     LightData light = lights[pairs[index].light];
-    Bound bound = Bound(ANY_FACE, 0.0);
+    Bound bound = Bound(light.only_face, light.nearest, vec2(0.0), pairs[index].bound.effort);
     if (light.first_face != NO_FACES) {
         state = classify(light, patch_of(light, tiles[tile]), bound);
         if (view.skips_tiles == 0u) state = UNFILTERED;

@@ -50,7 +50,9 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     }
     if (!receiver.receives || most == 0.0) return vec3(0.0);
     LightData light = lights[brightest.light];
-    Shadow shadow = shadow_at(light, brightest.bound, receiver, pixel, 1u);
+    brightest.bound.layers = vec2(0.0);
+    brightest.bound.effort = 4.0;
+    Shadow shadow = shadow_at(light, brightest.bound, receiver, spiral_of(pixel));
     if (shadow.blocker_m < 0.0) return NO_BLOCKER;
     float pixels = shadow.half_width_m / pixel_size_at(receiver.position);
     return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / distance(receiver.position, light.position), 0.0);

@@ -1,4 +1,4 @@
-// Soft shadows for one point: a blocker search, then percentage-closer filtering [Fernando 2005].
+// Soft shadows for one point: percentage-closer filtering over a kernel that follows the blockers [Fernando 2005].
 //
 // With P the receiver relative to the light and S a point on the light's disc, the ray from P to S crosses a blocker
 // at distance b in the direction P + (|P| / b - 1) S. Taps go in those directions, on whichever face that is.
@@ -6,6 +6,24 @@
 #define FILTER_GLSL
 #include "atlas.glsl"
 
+#ifndef LEAST_TEXELS
+#define LEAST_TEXELS 0.4
+#endif
+#ifndef LEAST_PIXELS
+#define LEAST_PIXELS 0.5
+#endif
+#ifndef SPLIT
+#define SPLIT 0.5
+#endif
+#ifndef J0
+#define J0 0.35
+#endif
+#ifndef J1
+#define J1 0.65
+#endif
+#ifndef SMOOTHMIX
+#define SMOOTHMIX 0.3
+#endif
 struct Shadow {
     float visibility;
     // The penumbra's half-width across the light's direction.
@@ -62,9 +80,16 @@ Tap tap(Probe probe, vec3 direction) {
     return Tap(vec4(greaterThan(inverse_z, threshold)), inverse_z, threshold_at(probe.front, corner), at - corner);
 }
 
-float blocked_share(Tap found) {
-    vec2 rows = mix(found.blocked.wx, found.blocked.zy, found.fraction.x);
+// The bilinear blend of a value for each of a tap's texels.
+float blend(Tap found, vec4 values) {
+    vec2 rows = mix(values.wx, values.zy, found.fraction.x);
     return mix(rows.x, rows.y, found.fraction.y);
+}
+
+// How much of a tap is blocked, and how much by something whose distance ratio is above `split`.
+vec2 blocked_shares(Tap found, float split) {
+    vec4 near = mix(vec4(0.0), found.blocked, greaterThan(found.inverse_z, vec4(split * found.front)));
+    return vec2(blend(found, found.blocked), blend(found, near));
 }
 
 // The mean, over a tap's blockers, of the receiver's distance over theirs.
@@ -117,12 +142,13 @@ Spiral spiral_of(ivec2 pixel) {
 vec2 turn_by_golden_angle(vec2 v) { return mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * v; }
 
 // The mean distance ratio of the blockers within `radius`, or 0 if there is none.
-float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap centre, float radius, float texel_m, uint taps) {
+float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap centre, float radius, float texel_m, int taps) {
     float weights = sum(centre.blocked);
     float ratios = weights * distance_ratio(centre);
     vec2 heading = spiral.heading;
-    for (uint i = 0u; i < taps; ++i) {
-        float from_centre = radius * sqrt((float(i) + spiral.jitter) / float(taps));
+    float step = 1.0 / float(taps);
+    for (int i = 0; i < taps; ++i) {
+        float from_centre = radius * sqrt((float(i) + spiral.jitter) * step);
         Tap found = tap_at(light, subject, kernel, heading * from_centre);
         float ratio = distance_ratio(found);
         // A blocker too far aside to hide any of the light only hints at the depth of nearer parts that taps missed.
@@ -135,22 +161,47 @@ float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap
     return ratios / max(weights, TINY);
 }
 
+// Blockers at one distance or at two.
+struct Layers {
+    // The kernel's radius for the near layer, then for the far one.
+    vec2 radii;
+    // The distance ratio that parts them; 0 if there is one layer.
+    float split;
+    // How likely the two are to be one body, so that the far layer goes on wherever the near one hides it.
+    float joined;
+    // The far layer's `blocked_shares`, if it is too close to the receiver to need taps of its own.
+    vec2 at_centre;
+};
+
 // The share of the light's disc that is hidden, each part weighted by its cosine at the receiver.
-float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral, vec2 tilt, float radius, uint taps) {
+float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral, vec2 tilt, Layers layers, int taps) {
     float weights = 0.0, hidden = 0.0;
     vec2 heading = spiral.heading;
-    for (uint i = 0u; i < taps; ++i) {
-        vec2 on_disc = heading * sqrt((float(i) + spiral.jitter) / float(taps));
+    float step = 1.0 / float(taps);
+    for (int i = 0; i < taps; ++i) {
+        vec2 on_disc = heading * sqrt((float(i) + spiral.jitter) * step);
+        Tap wide_tap = tap_at(light, subject, kernel, on_disc * layers.radii.x);
+        float blocked = blend(wide_tap, wide_tap.blocked);
+        if (layers.split > 0.0) {
+            // The ray is tested where it crosses each layer. Where the near layer hides that part of the far one,
+            // what the wide tap saw of the far one stands in.
+            vec2 wide = blocked_shares(wide_tap, layers.split), narrow = layers.at_centre;
+            if (layers.radii.y > 0.0) narrow = blocked_shares(tap_at(light, subject, kernel, on_disc * layers.radii.y), layers.split);
+            blocked = mix(narrow.x - narrow.y, 1.0, wide.y) + narrow.y * (mix(wide.x, 1.0, layers.joined) - wide.y);
+        }
         float weight = max(1.0 + dot(tilt, on_disc), 1e-3);
         weights += weight;
-        hidden += weight * blocked_share(tap_at(light, subject, kernel, on_disc * radius));
+        hidden += weight * blocked;
         heading = turn_by_golden_angle(heading);
     }
     return hidden / weights;
 }
 
-// `effort` multiplies the taps, for a result that will not be smoothed.
-Shadow shadow_at(LightData light, Bound bound, Receiver receiver, ivec2 pixel, uint effort) {
+int tap_count(Bound bound, float texels, uint most) {
+    return int(bound.effort * min(2.0 + view.taps_per_texel * texels, float(most)) + 0.9);
+}
+
+Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral) {
     vec3 position = light.light_from_world * (receiver.position - light.position);
     vec3 normal = light.light_from_world * receiver.normal;
     float distance_m = length(position), height = -dot(position, normal);
@@ -161,33 +212,44 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, ivec2 pixel, u
         uint face = bound.face;
         if (crosses_faces) face = face_toward(position);
         Probe probe = probe_of(light, face, subject);
-        vec3 in_face = into_face(face, position);
-        Tap centre = tap(probe, in_face);
-        float ratio = distance_ratio(centre), hidden = blocked_share(centre), radius = 0.0;
+        vec3 in_face = into_face(face, position), middle = mix(in_face, position, bvec3(crosses_faces));
+        Kernel kernel = Kernel(middle, axes_across(middle / distance_m), crosses_faces, probe);
         float texel_m = max(in_face.z, TINY) / probe.face.scale;
-        shadow.taps = 1u;
+        // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
+        float least = max(LEAST_TEXELS * texel_m, LEAST_PIXELS * pixel_size_at(receiver.position));
 
-        // A kernel much smaller than a texel adds nothing to the bilinear tap.
-        float widest = bound.nearest > 0.0 ? kernel_radius(light, distance_m, distance_m * bound.nearest) : 0.0;
-        if (widest > 0.25 * texel_m) {
-            vec3 middle = mix(in_face, position, bvec3(crosses_faces));
-            Kernel kernel = Kernel(middle, axes_across(middle / distance_m), crosses_faces, probe);
-            Spiral spiral = spiral_of(pixel);
-            uint taps = effort * min(uint(1.5 + view.taps_per_texel * widest / texel_m), view.search_taps);
-            ratio = search(light, subject, kernel, spiral, centre, widest, texel_m, taps);
-            shadow.taps += taps;
-            radius = ratio > 0.0 ? min(kernel_radius(light, distance_m, ratio), widest) : 0.0;
-            if (radius > 0.25 * texel_m) {
-                vec3 facing = mix(into_face(face, normal), normal, bvec3(crosses_faces));
-                vec2 tilt = facing * kernel.axes * (light.radius_m / height);
-                taps = effort * min(uint(2.5 + view.taps_per_texel * radius / texel_m), view.filter_taps);
-                hidden = filter_disc(light, subject, kernel, spiral, tilt, radius, taps);
+        bool searches = bound.layers.x == 0.0;
+        vec2 ratios = distance_m * bound.layers;
+        float radius = bound.nearest > 0.0 ? kernel_radius(light, distance_m, searches ? distance_m * bound.nearest : ratios.x) : 0.0;
+        float far_radius = kernel_radius(light, distance_m, ratios.y), hidden = 0.0;
+        Layers layers = Layers(vec2(0.0, far_radius > least ? far_radius : 0.0), 0.0, 0.0, vec2(0.0));
+        if (radius - far_radius > least && !searches) {
+            layers.split = mix(max(ratios.y, 1.0), ratios.x, SPLIT);
+            layers.joined = smoothstep(J0, J1, far_radius / radius);
+        }
+        if (searches || radius <= least || (layers.split > 0.0 && layers.radii.y == 0.0)) {
+            Tap centre = tap(probe, in_face);
+            layers.at_centre = blocked_shares(centre, layers.split);
+            hidden = layers.at_centre.x;
+            shadow.taps = 1u;
+            if (searches) ratios.x = distance_ratio(centre);
+            if (searches && radius > least) {
+                int taps = tap_count(bound, radius / texel_m, view.search_taps);
+                ratios.x = search(light, subject, kernel, spiral, centre, radius, texel_m, taps);
+                radius = ratios.x > 0.0 ? min(kernel_radius(light, distance_m, ratios.x), radius) : 0.0;
                 shadow.taps += taps;
             }
         }
-        shadow.visibility = 1.0 - hidden;
-        shadow.half_width_m = radius;
-        if (ratio > 0.0) shadow.blocker_m = max(distance_m - distance_m / ratio, 0.0);
+        if (radius > least) {
+            vec3 facing = mix(into_face(face, normal), normal, bvec3(crosses_faces));
+            int taps = tap_count(bound, radius / texel_m, view.filter_taps);
+            layers.radii.x = radius;
+            hidden = filter_disc(light, subject, kernel, spiral, facing * kernel.axes * (light.radius_m / height), layers, taps);
+            shadow.taps += layers.split > 0.0 && layers.radii.y > 0.0 ? 2 * taps : taps;
+        }
+        shadow.visibility = clamp(1.0 - hidden, 0.0, 1.0);
+        shadow.half_width_m = layers.split > 0.0 ? mix(far_radius, radius, SMOOTHMIX) : radius;
+        if (ratios.x > 0.0) shadow.blocker_m = max(distance_m - distance_m / ratios.x, 0.0);
     }
     return shadow;
 }

@@ -17,6 +17,7 @@ struct Patch {
     float spread_m;
     float spread_normal;
     float error_m;
+    float pixel_m;
 };
 
 Patch patch_of(LightData light, Tile tile) {
@@ -30,7 +31,8 @@ Patch patch_of(LightData light, Tile tile) {
     return Patch(
         turn * offset, mat3(abs(turn[0]), abs(turn[1]), abs(turn[2])) * extent + rounding, turn * tile.normal,
         max(length(max(abs(offset) - extent, 0.0)), TINY), far_m, dot(light.position - tile.anchor, tile.normal),
-        tile.spread_m + tile.spread_normal * far_m + rounding, tile.spread_m, tile.spread_normal, error_m);
+        tile.spread_m + tile.spread_normal * far_m + rounding, tile.spread_m, tile.spread_normal, error_m,
+        pixel_size_at(middle));
 }
 
 // The least and greatest tangents of a box in a face's axes, over the part of it that is beyond `near_z`.

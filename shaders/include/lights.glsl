@@ -5,6 +5,10 @@
 
 layout(binding = 3) readonly buffer Lights { LightData lights[]; };
 
+float range_window(LightData light, float distance_squared) {
+    return max(1.0 - square(distance_squared * (1.0 / square(light.range_m))), 0.0);
+}
+
 // What a light's intensity is multiplied by to give the illuminance on a surface that faces it: the inverse square,
 // faded to nothing at the range and the outer cone.
 float attenuation(LightData light, vec3 position, out vec3 to_light) {
@@ -12,7 +16,7 @@ float attenuation(LightData light, vec3 position, out vec3 to_light) {
     // Inside the light's sphere, or within a micrometre of a point, it grows no further.
     float distance_squared = max(dot(offset, offset), max(square(light.radius_m), 1e-12));
     to_light = offset * inversesqrt(max(dot(offset, offset), TINY));
-    float window = max(1.0 - square(distance_squared / square(light.range_m)), 0.0);
+    float window = range_window(light, distance_squared);
     float cone = clamp((-dot(to_light, light.direction) - light.cos_outer) * light.cone_scale, 0.0, 1.0);
     return window * mix(cone, square(cone), light.cone_squared) / distance_squared;
 }

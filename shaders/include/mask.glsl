@@ -16,10 +16,23 @@ TileList list_of(uvec2 tile) { return tile_lists[tile.y * view.tiles.x + tile.x]
 
 TileList list_at(ivec2 pixel) { return list_of(uvec2(pixel) / TILE); }
 
+// What is known of a light's blockers without classification.
+Bound unclassified(LightData light) { return Bound(light.only_face, light.nearest, vec2(0.0), 1.0); }
+
+// The shadow at any point, from the atlas. It has more taps than the mask's, as nothing will smooth it.
+float filter_directly(LightData light, Bound bound, Receiver receiver, ivec2 pixel) {
+    bound.effort = 4.0;
+    return shadow_at(light, bound, receiver, spiral_of(pixel)).visibility;
+}
+
 Pair list_entry(TileList list, uint index) {
-    if (list.first != UNLISTED) return pairs[list.first + index];
-    uint state = lights[index].first_face == NO_FACES ? LIT : UNFILTERED;
-    return Pair(index, state, Bound(lights[index].only_face, lights[index].nearest));
+    bool listed = list.first != UNLISTED;
+    Pair pair = pairs[listed ? list.first + index : 0u];
+    pair.light = listed ? pair.light : index;
+    LightData light = lights[pair.light];
+    pair.state = listed ? pair.state : light.first_face == NO_FACES ? LIT : UNFILTERED;
+    pair.bound = listed ? pair.bound : unclassified(light);
+    return pair;
 }
 
 // The share of the light that arrives, with its shadow strength applied.
@@ -30,7 +43,7 @@ float visibility_of(Pair pair, LightData light, Receiver receiver, ivec2 pixel) 
         visibility = decode_visibility(uint(block_codes[(pair.state * TILE + within.y) * TILE + within.x]));
     } else if (pair.state == UNFILTERED) {
         if (receiver.receives && reaches(light, receiver.position, receiver.position)) {
-            visibility = shadow_at(light, pair.bound, receiver, pixel, 4u).visibility;
+            visibility = filter_directly(light, pair.bound, receiver, pixel);
         }
     }
     return receiver.receives ? mix(1.0, visibility, light.strength) : 1.0;

@@ -3,6 +3,9 @@
 #define WORK_GLSL
 #include "common.glsl"
 
+// How many blocks a workgroup of the filter fills.
+const uint BLOCKS_PER_GROUP = 8u;
+
 #ifndef TILES_ACCESS
 #define TILES_ACCESS readonly
 #endif
