@@ -16,7 +16,16 @@
 layout(local_size_x = 64) in;
 
 #ifndef SCAN
-#define SCAN 8.0
+#define SCAN 64.0
+#endif
+#ifndef SPARSE
+#define SPARSE 0.4
+#endif
+#ifndef MOST
+#define MOST 16.0
+#endif
+#ifndef EDGE
+#define EDGE 3.0
 #endif
 #ifndef TWO
 #define TWO 0.2
@@ -26,6 +35,9 @@ layout(local_size_x = 64) in;
 #endif
 #ifndef WPOW
 #define WPOW 2.0
+#endif
+#ifndef BETA
+#define BETA 1.0
 #endif
 const int ROUNDS = 2;
 
@@ -83,13 +95,13 @@ void read_cells(inout Findings found, LightData light, Patch tile, Footprint pri
 // of the light it hides.
 bool read_texels(inout Findings found, inout vec4 moments, LightData light, Patch tile, Footprint print, Bound bound) {
     vec2 first = print.corners.xy, last = print.corners.zw, needed = ceil(0.5 * (last - first)) + 1.0;
-    float most = floor(SCAN * mix(0.5, 1.0, bound.effort));
-    bool complete = needed.x * needed.y <= most * most;
-    vec2 count = complete ? needed : min(needed, most - 1.0);
+    bool complete = needed.x * needed.y <= SCAN * bound.effort;
+    vec2 count = complete ? needed : min(needed, floor(clamp(needed * SPARSE * bound.effort, 4.0, MOST)));
     vec2 middle = 0.5 * (first + last), reach = 0.5 * (last - first);
     vec2 even = clamp((print.centres.zw - print.centres.xy + count) / (2.0 * reach + 1.0), 0.0, 1.0);
     float tile_m = 0.5 * greatest(print.centres.zw - print.centres.xy + 2.0) * print.texel_m;
     float to_depth = 1.0 / max(bound.nearest - 1.0 / tile.far_m, TINY), slack = 0.71 / print.face.scale;
+    float previous = 0.0;
     for (vec2 at = vec2(0.0); at.y < count.y; at = at.x + 1.0 < count.x ? vec2(at.x + 1.0, at.y) : vec2(0.0, at.y + 1.0)) {
         vec2 t = (2.0 * at + 1.0) / count - 1.0;
         vec2 corner = complete ? min(first + 2.0 * at, last) : floor(middle + reach * t * mix(abs(t), vec2(1.0), even) + 0.5);
@@ -103,7 +115,10 @@ bool read_texels(inout Findings found, inout vec4 moments, LightData light, Patc
         bool matters = note(found, light, tile, gap_m, nearest, nearest == 0.0, least(inverse_z - high) > 0.0);
         float kernel_m = kernel_radius(light, tile.far_m, tile.far_m * nearest) + tile_m;
         float weight = spacing.x * spacing.y * square(print.texel_m / kernel_m) * (matters ? 1.0 : nearest > 0.0 ? 1e-3 : 0.0);
-        float depth = clamp((nearest - 1.0 / tile.far_m) * to_depth, 0.0, 1.0);
+        float farthest = least(mix(vec4(HUGE), inverse_z, greaterThan(inverse_z, low))) / ray;
+        weight *= least(inverse_z - low) <= 0.0 || (previous == 0.0 && at.x > 0.0) ? EDGE : 1.0;
+        previous = nearest;
+        float depth = clamp((0.5 * (nearest + min(farthest, nearest)) - 1.0 / tile.far_m) * to_depth, 0.0, 1.0);
         moments += weight * vec4(1.0, depth, depth * depth, depth * depth * depth);
     }
     return complete;
@@ -123,7 +138,7 @@ vec2 layers_of(LightData light, Patch tile, Bound bound, vec4 moments, float sca
     vec2 layers = min(mix(vec2(1.0 / tile.far_m), vec2(scale), two_layers(moments)), bound.nearest);
     float mean = min(mix(1.0 / tile.far_m, scale, moments.y / moments.x), bound.nearest);
     vec2 radii = vec2(kernel_radius(light, tile.far_m, tile.far_m * layers.x), kernel_radius(light, tile.far_m, tile.far_m * layers.y));
-    if ((radii.x - radii.y) * bound.effort <= TWO * radii.x + tile.pixel_m) return vec2(mean);
+    if ((radii.x - radii.y) * bound.effort <= TWO * radii.x + tile.pixel_m) return vec2(mix(mean, layers.y, BETA * smoothstep(0.5, 0.8, radii.y / radii.x)));
     // The pixels of a tile that spans a gap in depth each have blockers of their own.
     return length(tile.extent) < 0.5 * COMPACT * tile.pixel_m + 0.5 * radii.y ? layers : vec2(0.0);
 }
@@ -137,7 +152,7 @@ uint judge(inout Bound bound, Findings found, LightData light, Patch tile) {
 }
 
 uint classify(LightData light, Patch tile, inout Bound bound) {
-    if (tile.height + tile.tilt_m <= 0.0) return DARK;
+    if (tile.height + tile.tilt_m <= 0.0) return AVERTED;
     float radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
     for (int round = 0; round < ROUNDS; ++round) {
         // Taps stay with the face that their bound was found on.
@@ -177,7 +192,7 @@ void main() {
         state = classify(light, patch_of(light, tiles[tile]), bound);
         if (view.skips_tiles == 0u) state = UNFILTERED;
     }
-    uvec3 own = uvec3(equal(uvec3(state), uvec3(UNFILTERED, LIT, DARK)));
+    uvec3 own = uvec3(state == UNFILTERED, state == LIT, state == DARK || state == AVERTED);
     uvec3 counts = subgroupAdd(own);
     uint first_block = 0u;
     if (subgroupElect()) {

@@ -10,10 +10,10 @@
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
 #ifndef W5
-#define W5 6.0
+#define W5 5.0
 #endif
 #ifndef W3
-#define W3 2.0
+#define W3 1.3
 #endif
 // The change in position, along the surface, to the next pixel on an axis of the screen.
 vec3 pixel_step(Receiver receiver, vec3 axis) {
@@ -50,6 +50,7 @@ void main() {
                 uint widths = smoothing_width(right, to_light, shadow.half_width_m)
                     | smoothing_width(down, to_light, shadow.half_width_m) << 2;
                 code = encode_visibility(shadow.visibility) | (shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths);
+                code |= shadow.averted ? CODE_UNUSED : 0u;
                 taps += shadow.taps;
             }
             block_codes[block * TILE * TILE + gl_LocalInvocationIndex] = uint16_t(code);

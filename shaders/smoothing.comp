@@ -27,7 +27,7 @@ uint neighbour_word(uint tile, uint light, uint line, uint word) {
     }
     uint state = pairs[low].light == light ? pairs[low].state : UNFILTERED;
     if (state < UNFILTERED) return from_words[(state * TILE + line) * WORDS + word];
-    return (state == UNFILTERED ? CODE_UNUSED : encode_visibility(state == LIT ? 1.0 : 0.0)) * TWICE;
+    return (state <= AVERTED ? CODE_UNUSED : encode_visibility(state == LIT ? 1.0 : 0.0)) * TWICE;
 }
 
 uint line_links(uint tile, uint line) { return tiles[tile].links[2u * params.axis + line / 4u] >> 8u * (line % 4u) & 0xFFu; }

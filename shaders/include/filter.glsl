@@ -24,6 +24,12 @@
 #ifndef SMOOTHMIX
 #define SMOOTHMIX 0.3
 #endif
+#ifndef SHRINK
+#define SHRINK 1.0
+#endif
+#ifndef DEBLUR
+#define DEBLUR 0.6
+#endif
 struct Shadow {
     float visibility;
     // The penumbra's half-width across the light's direction.
@@ -31,6 +37,8 @@ struct Shadow {
     // How far in front of the receiver the blockers are; negative if none was found.
     float blocker_m;
     uint taps;
+    // Whether the light is below the receiver's horizon.
+    bool averted;
 };
 
 // A receiver in the light's axes, relative to the light.
@@ -205,7 +213,7 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
     vec3 position = light.light_from_world * (receiver.position - light.position);
     vec3 normal = light.light_from_world * receiver.normal;
     float distance_m = length(position), height = -dot(position, normal);
-    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u);
+    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, height <= 0.0);
     if (height > 0.0) {
         Subject subject = Subject(position, normal, distance_m, height, position_error(receiver.position, distance_m));
         bool crosses_faces = bound.face == ANY_FACE;
@@ -243,7 +251,7 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
         if (radius > least) {
             vec3 facing = mix(into_face(face, normal), normal, bvec3(crosses_faces));
             int taps = tap_count(bound, radius / texel_m, view.filter_taps);
-            layers.radii.x = radius;
+            layers.radii.x = SHRINK * sqrt(max(square(radius) - DEBLUR * square(texel_m), 0.0));
             hidden = filter_disc(light, subject, kernel, spiral, facing * kernel.axes * (light.radius_m / height), layers, taps);
             shadow.taps += layers.split > 0.0 && layers.radii.y > 0.0 ? 2 * taps : taps;
         }

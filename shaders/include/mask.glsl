@@ -37,7 +37,7 @@ Pair list_entry(TileList list, uint index) {
 
 // The share of the light that arrives, with its shadow strength applied.
 float visibility_of(Pair pair, LightData light, Receiver receiver, ivec2 pixel) {
-    float visibility = pair.state == DARK ? 0.0 : 1.0;
+    float visibility = pair.state == LIT ? 1.0 : 0.0;
     if (pair.state < UNFILTERED) {
         uvec2 within = uvec2(pixel) % TILE;
         visibility = decode_visibility(uint(block_codes[(pair.state * TILE + within.y) * TILE + within.x]));

@@ -20,13 +20,15 @@ layout(binding = 8) BLOCKS_ACCESS buffer Blocks { uint16_t block_codes[]; };
 
 const uint LIT = 0xFFFFFFFFu;
 const uint DARK = 0xFFFFFFFEu;
+// Dark, because the tile faces away.
+const uint AVERTED = 0xFFFFFFFDu;
 // There was no room for a block, so the reader filters for itself.
-const uint UNFILTERED = 0xFFFFFFFDu;
+const uint UNFILTERED = 0xFFFFFFFCu;
 // `TileList::first` when there was no room for the list, so the reader tries every light.
 const uint UNLISTED = 0xFFFFFFFFu;
 
-// A code has, from its lowest bit: two bits of smoothing width along x and two along y, a bit for a pixel that the
-// light or its shadows do not reach, and the visibility.
+// A code has, from its lowest bit: two bits of smoothing width along x and two along y, a bit for a pixel that is
+// in neither light nor shadow and so is not smoothed, and the visibility.
 const uint WIDTH_UNKNOWN = 0u;
 const uint WIDTH_1 = 1u;
 const uint WIDTH_3 = 2u;
