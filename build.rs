@@ -21,6 +21,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let header = header::glsl();
     fs::write(out.join("layouts.glsl"), &header)?;
 
+    let mut includes = format!("&[(\"layouts.glsl\", {header:?}),\n");
+    for path in files_in("shaders/include")? {
+        writeln!(includes, "({:?}, {:?}),", path.file_name().unwrap_or_default(), fs::read_to_string(&path)?)?;
+    }
+    fs::write(out.join("includes.rs"), includes + "]")?;
+
     let compiler = Compiler::new()?;
     let mut options = CompileOptions::new()?;
     // SPIR-V for 1.3 would need `maintenance4`, and RenderDoc reports 1.2.
@@ -33,10 +39,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         content.map(|content| ResolvedInclude { resolved_name, content }).map_err(|error| error.to_string())
     });
 
-    let mut paths = fs::read_dir("shaders")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.sort();
     let (mut rust, mut slots) = (String::new(), BTreeMap::new());
-    for path in paths {
+    for path in files_in("shaders")? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let kind = match name.rsplit('.').next() {
             Some("vert") => ShaderKind::Vertex,
@@ -56,4 +60,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         writeln!(rust, "    pub const {name}: u32 = {binding};")?;
     }
     Ok(fs::write(out.join("shaders.rs"), rust + "}\n")?)
+}
+
+fn files_in(folder: &str) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
 }

@@ -34,7 +34,13 @@ pub enum Error {
     /// A setting or the scene is past a limit of the renderer or the device.
     #[error("{0}")]
     Limit(String),
-    /// A picture was asked for when no frame has been drawn, or the last one failed.
+    /// The window gave no handle.
+    #[error("the window cannot be drawn into: {0}")]
+    Window(raw_window_handle::HandleError),
+    /// What a host passed does not suit the call.
+    #[error("{0}")]
+    Host(String),
+    /// A picture was asked for when no frame has been drawn, or the last one failed or was abandoned.
     #[error("there is no frame to read")]
     NoFrame,
     /// The validation layer reported these.

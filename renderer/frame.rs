@@ -1,14 +1,15 @@
 //! The frame, from top to bottom.
 
-use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
 use crate::assets::Assets;
 use crate::error::{Error, Result};
-use crate::gpu::{Finished, Frame, Gpu, Image, ImageSpec, PassTime};
-use crate::passes::{GBuffer, GBufferPass, Lighting, Tonemap};
-use crate::scene::Scene;
-use crate::shadow::{PendingStats, Receivers, ShadowSettings, ShadowStats, ShadowSystem};
+use crate::gpu::{Frame, Gpu, Image, LazyPipeline, PassTime, Pending, Pipeline};
+use crate::passes::{DebugView, GBufferPass, Hit, Lighting, Pick, Present, Tonemap, debug_view};
+use crate::scene::{LightId, Scene};
+use crate::shaders::DEBUG_VIEW_COMP;
+use crate::shadow::{Receivers, ShadowSettings, ShadowStats, ShadowSystem};
+use crate::view::{Show, Targets, View};
 use crate::visible::Visible;
 
 /// How to draw a frame. Any of it may change from one frame to the next.
@@ -41,77 +42,114 @@ pub struct FrameStats {
     pub shadows: ShadowStats,
 }
 
-/// [`FrameStats`] that lack the device's figures.
-pub(crate) struct Recorded(FrameStats, PendingStats);
-
-impl Recorded {
-    pub fn complete(self, finished: &Finished) -> Result<FrameStats> {
-        Ok(FrameStats { passes: finished.passes()?, shadows: self.1.complete(finished), ..self.0 })
-    }
-}
-
-/// The images of one size that a frame draws into.
-pub(crate) struct Targets {
-    pub gbuffer: GBuffer,
-    pub luminance: Image,
-    pub display: Image,
-}
-
-impl Targets {
-    fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
-        let image = |name, format| Image::new(gpu, name, ImageSpec::new(size, format, ImageUsageFlags::STORAGE));
-        Ok(Self {
-            gbuffer: GBuffer::new(gpu, size)?,
-            luminance: image("luminance", Format::R32G32B32A32_SFLOAT)?,
-            display: image("display", Format::R8G8B8A8_UNORM)?,
-        })
-    }
-}
-
-/// The deferred renderer. It only records.
-pub(crate) struct Renderer {
+/// The deferred renderer: the pipelines and the scene's data on the device, which all of its [`View`]s share. It only
+/// records. A call that fails leaves it, and the view, fit for the next frame.
+pub struct Renderer {
     assets: Assets,
     gbuffer: GBufferPass,
-    pub shadows: ShadowSystem,
+    /// Never recorded: each view has a share of it.
+    shadows: ShadowSystem,
     lighting: Lighting,
     tonemap: Tonemap,
-    pub targets: Option<Targets>,
+    present: Present,
+    debug_view: LazyPipeline,
+    pick: Pick,
 }
 
 impl Renderer {
+    /// Compiles the pipelines that every frame needs.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
-            assets: Assets::default(),
+            assets: Assets::for_surfaces(),
             gbuffer: GBufferPass::new(gpu)?,
             shadows: ShadowSystem::new(gpu)?,
             lighting: Lighting::new(gpu)?,
             tonemap: Tonemap::new(gpu)?,
-            targets: None,
+            present: Present::default(),
+            debug_view: LazyPipeline::default(),
+            pick: Pick::default(),
         })
     }
 
-    pub fn record(&mut self, frame: &mut Frame, scene: &Scene, settings: &Settings) -> Result<Recorded> {
+    /// A new view, which takes no memory until it is recorded.
+    pub fn view(&self) -> View {
+        View { camera: None, shadows: self.shadows.share(), targets: None, last: None }
+    }
+
+    /// Records a picture of the scene into the view's own images.
+    pub fn record(
+        &mut self,
+        frame: &mut Frame,
+        view: &mut View,
+        scene: &Scene,
+        settings: &Settings,
+    ) -> Result<Pending<FrameStats>> {
         let started = std::time::Instant::now();
+        view.last = None;
         if settings.exposure.is_some_and(|exposure| !(exposure.is_finite() && exposure > 0.0)) {
             return Err(Error::Limit("the exposure must be finite and above 0".into()));
         }
-        let kept = self.targets.take().filter(|targets| targets.display.size() == settings.size);
-        let targets = self.targets.insert(kept.map_or_else(|| Targets::new(frame.gpu, settings.size), Ok)?);
+        let kept = view.targets.take().filter(|targets| targets.display.size() == settings.size);
+        let targets = view.targets.insert(kept.map_or_else(|| Targets::new(frame.gpu, settings.size), Ok)?);
         let Targets { gbuffer, luminance, display } = &*targets;
 
-        self.assets.update(frame, scene)?;
-        let (world, viewpoint) = ((scene, &self.assets), scene.camera().viewpoint(settings.size));
+        let first_pass = frame.start_timing()?;
+        let world = self.assets.update(frame, scene)?;
+        let viewpoint = view.camera.as_ref().unwrap_or(scene.camera()).viewpoint(settings.size);
         let visible = Visible::find(scene, &viewpoint);
         let triangles = visible.surfaces.triangle_count();
 
         self.gbuffer.record(frame, world, &viewpoint, visible.surfaces, gbuffer)?;
-        let receivers =
-            Receivers { viewpoint, depth: &gbuffer.depth, normals: &gbuffer.receiver, bounds: &visible.receivers };
-        let (mask, shadows) = self.shadows.record(frame, world, &receivers, &settings.shadows)?;
+        let receivers = Receivers {
+            viewpoint,
+            depth: &gbuffer.depth,
+            normals: Some(&gbuffer.receiver),
+            bounds: &visible.receivers,
+        };
+        let (mask, shadows) = view.shadows.record(frame, world, &receivers, &settings.shadows)?;
         self.lighting.record(frame, gbuffer, mask, scene.ambient(), luminance)?;
         self.tonemap.record(frame, luminance, settings.exposure, display)?;
 
-        let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
-        Ok(Recorded(FrameStats { cpu_ms, triangles, ..FrameStats::default() }, shadows))
+        view.last = Some((viewpoint, frame.fate()));
+        let (cpu_ms, passes) = (started.elapsed().as_secs_f64() * 1e3, first_pass..frame.next_pass());
+        Ok(frame.later(move |finished| {
+            let shadows = shadows.take().expect("results arrive in the order that they were asked for");
+            Ok(FrameStats { cpu_ms, passes: finished.passes(passes)?, triangles, shadows })
+        }))
+    }
+
+    /// Draws the view's last frame into `target`, pixel for pixel, with its top left corner at `origin`. The rest of
+    /// the target is kept. The target is RGBA8 or BGRA8, sRGB or UNORM, and gets the same sRGB codes either way.
+    pub fn present(&self, frame: &mut Frame, view: &View, show: Show, target: &Image, origin: UVec2) -> Result<()> {
+        frame.borrowing(&[target], |frame| match show {
+            Show::Lit => self.present.record(frame, &view.drawn()?.display, target, origin),
+            Show::Debug(which, light) => {
+                let picture = self.debug_view(frame, view, which, light)?;
+                self.present.record(frame, &picture, target, origin)
+            }
+        })
+    }
+
+    /// Asks what a pixel shows from the viewpoint of the view's last frame. Outside the picture there is nothing.
+    pub fn pick(
+        &mut self,
+        frame: &mut Frame,
+        view: &View,
+        scene: &Scene,
+        pixel: UVec2,
+    ) -> Result<Pending<Option<Hit>>> {
+        let (viewpoint, world) = (view.viewpoint()?, self.assets.update(frame, scene)?);
+        self.pick.record(frame, world, &viewpoint, pixel)
+    }
+
+    pub(crate) fn debug_view(
+        &self,
+        frame: &mut Frame,
+        view: &View,
+        which: DebugView,
+        light: Option<LightId>,
+    ) -> Result<Image> {
+        let pipeline = self.debug_view.get(|| Pipeline::compute(frame.gpu, &DEBUG_VIEW_COMP))?;
+        debug_view(frame, pipeline, (&view.drawn()?.gbuffer, view.shadows.mask()?), which, light)
     }
 }

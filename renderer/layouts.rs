@@ -196,11 +196,31 @@ layouts! {
         axis: u32,
     }
 
+    /// Section planes. A point is cut away if its dot product with one of them, as (point, 1), is above 0.
+    struct Cuts {
+        count: u32,
+        planes: [Vec4; 6],
+    }
+
     struct CasterParams {
         near_m: f32,
         radius_m: f32,
         /// Of the whole region.
         tangent: f32,
+        /// In the face's axes, relative to the light.
+        cuts: Cuts,
+    }
+
+    struct PickParams {
+        clip_from_relative: Mat4,
+        number: u32,
+    }
+
+    struct PresentParams {
+        /// Of the picture in the target.
+        origin: UVec2,
+        /// 1 if the target encodes sRGB by itself.
+        decodes: u32,
     }
 
     /// Makes a texture's coordinates from both UV sets.

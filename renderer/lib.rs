@@ -12,6 +12,8 @@
 //! assert_eq!(offscreen.display()?.pixels.len(), 160 * 90);
 //! # Ok::<(), antumbra::Error>(())
 //! ```
+//!
+//! For a window, a host's device, or shadows alone, see [`embedding`].
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -19,6 +21,7 @@
 mod assets;
 pub mod atlas;
 mod batch;
+mod cuts;
 pub mod demo;
 mod error;
 mod frame;
@@ -31,11 +34,17 @@ mod shaders;
 pub mod shadow;
 pub mod shapes;
 mod space;
+mod view;
 mod visible;
 
+pub use assets::{Assets, Uploaded};
 pub use error::{Error, Result};
-pub use frame::{FrameStats, Settings};
-pub use glam;
+pub use frame::{FrameStats, Renderer, Settings};
 pub use offscreen::{Offscreen, Picture};
-pub use passes::DebugView;
+pub use passes::{DebugView, Hit};
 pub use space::Aabb;
+pub use view::{Show, View};
+pub use {ash, glam, gpu_allocator};
+
+#[doc = include_str!("../docs/embedding.md")]
+pub mod embedding {}

@@ -21,7 +21,7 @@ macro_rules! layouts {
         $(
             $(#[doc = $doc])*
             #[repr(C)]
-            #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
             pub struct $name {
                 $($(#[doc = $field_doc])* pub $field: $type,)*
             }

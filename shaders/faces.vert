@@ -2,7 +2,7 @@
 // Solid casters: positions only, and no fragment shader.
 #include "include/common.glsl"
 
-layout(push_constant) uniform Params { CasterParams params; };
+layout(push_constant, scalar) uniform Params { CasterParams params; };
 
 layout(location = 0) in vec3 position;
 // The rows for clip x, y and w.

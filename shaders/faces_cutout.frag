@@ -1,7 +1,8 @@
 #version 460
 #include "include/material.glsl"
+#include "include/sections.glsl"
 
-layout(push_constant) uniform Params { CasterParams params; };
+layout(push_constant, scalar) uniform Params { CasterParams params; };
 
 layout(location = 0) in vec4 uvs;
 // The offset is from the light.
@@ -9,4 +10,5 @@ layout(location = 1) in vec4 offset_alpha;
 
 void main() {
     if (dot(offset_alpha.xyz, offset_alpha.xyz) < square(params.radius_m) || is_hole(uvs, offset_alpha.w)) discard;
+    DISCARD_IF_CUT(params.cuts, offset_alpha.xyz);
 }

@@ -1,8 +1,8 @@
 #version 460
-// Casters with holes, or with parts inside the light.
+// Casters with holes, or with parts inside the light or beyond a section plane.
 #include "include/common.glsl"
 
-layout(push_constant) uniform Params { CasterParams params; };
+layout(push_constant, scalar) uniform Params { CasterParams params; };
 
 layout(location = 0) in vec3 position;
 // The rows for clip x, y and w.

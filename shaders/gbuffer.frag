@@ -1,13 +1,7 @@
 #version 460
 // The one surface. A texture that is neutral is not read.
 #include "include/gbuffer.glsl"
-#include "include/material.glsl"
-
-layout(location = 0) in vec4 relative_receives;
-layout(location = 1) in vec4 uvs;
-layout(location = 2) in vec4 color;
-layout(location = 3) in vec3 normal;
-layout(location = 4) in vec4 tangent;
+#include "include/surface.glsl"
 
 layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_normal;
@@ -57,7 +51,7 @@ void main() {
     if (has_texture(EMISSIVE)) surface.emission *= texture(emissive_texture, uv_of(EMISSIVE, uvs)).rgb;
     surface.normal *= side;
     // After the last derivative, which a discarded neighbour would spoil.
-    if (is_hole(uvs, color.a)) discard;
+    discard_if_absent();
 
     PackedSurface texels = pack_surface(surface);
     out_color = texels.color_occlusion;

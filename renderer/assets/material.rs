@@ -32,13 +32,25 @@ fn key(scene: &Scene, texture: Option<TextureRef>, srgb: bool) -> (ImageKey, Sam
 pub(crate) struct Materials {
     images: HashMap<ImageKey, Image>,
     samplers: HashMap<Sampler, gpu::Sampler>,
+    casters_only: bool,
 }
 
 impl Materials {
+    pub(super) fn of_casters() -> Self {
+        Self { casters_only: true, ..Self::default() }
+    }
+
+    /// A caster needs only the texture that makes its holes.
+    fn textures(&self, material: &Material) -> [Option<TextureRef>; 5] {
+        let holes = material.base_color_texture.filter(|_| material.alpha != AlphaMode::Opaque);
+        if self.casters_only { [holes, None, None, None, None] } else { material.textures() }
+    }
+
     pub(super) fn update(&mut self, frame: &mut Frame, scene: &Scene) -> Result<()> {
         let mut old = std::mem::take(&mut self.images);
+        old.retain(|_, image| image.is_sealed());
         for (_, material) in scene.materials.iter() {
-            for (texture, (_, srgb)) in material.textures().into_iter().zip(SLOTS) {
+            for (texture, (_, srgb)) in self.textures(material).into_iter().zip(SLOTS) {
                 let (image, sampler) = key(scene, texture, srgb);
                 if let Entry::Vacant(entry) = self.images.entry(image) {
                     entry.insert(match (old.remove(&image), texture.map(|texture| &scene.textures[texture.texture])) {
@@ -62,9 +74,11 @@ impl Materials {
         pipeline: &Pipeline,
         scene: &Scene,
         material: &Material,
+        others: &[(u32, Resource)],
     ) -> Result<Bound> {
         let mut resources = vec![(slot::MATERIAL, pass.upload(&[data(material)])?.into())];
-        for (texture, (slot, srgb)) in material.textures().into_iter().zip(SLOTS) {
+        resources.extend(others);
+        for (texture, (slot, srgb)) in self.textures(material).into_iter().zip(SLOTS) {
             let (image, sampler) = key(scene, texture, srgb);
             resources.push((slot, Resource::Texture(&self.images[&image], &self.samplers[&sampler])));
         }

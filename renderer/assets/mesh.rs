@@ -92,6 +92,10 @@ impl GpuMesh {
         Ok(Self { stamp, buffer, offsets })
     }
 
+    pub(super) fn is_uploaded(&self) -> bool {
+        self.buffer.is_sealed()
+    }
+
     pub fn streams(&self, placements: Span) -> [Span; 3] {
         [self.buffer.geometry(), placements, self.buffer.geometry().from(self.offsets[0])]
     }

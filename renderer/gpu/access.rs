@@ -1,6 +1,10 @@
 //! The ways to use a resource, and the barrier that each needs after the ones before it.
 
+use std::sync::{Arc, Mutex};
+
 use ash::vk::{AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stage};
+
+use super::garbage::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Access {
@@ -50,6 +54,16 @@ impl Access {
         Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
     );
 
+    /// Whatever the host's own commands may do.
+    pub const fn anything(layout: Layout) -> Self {
+        write(Stage::ALL_COMMANDS, both(Mask::MEMORY_READ, Mask::MEMORY_WRITE), layout)
+    }
+
+    /// Any way in which they may read.
+    pub const fn any_read(layout: Layout) -> Self {
+        read(Stage::ALL_COMMANDS, Mask::MEMORY_READ, layout)
+    }
+
     pub fn of_buffer(self) -> Self {
         Self { layout: Layout::UNDEFINED, ..self }
     }
@@ -90,6 +104,26 @@ impl History {
         }
         self.readers = (stages | access.stage, masks | access.mask);
         (!before.stage.is_empty()).then_some((before, Access { stage: self.readers.0, mask: self.readers.1, ..access }))
+    }
+}
+
+/// A resource's history, which a frame that is abandoned puts back as it was.
+#[derive(Clone, Default)]
+pub(super) struct Tracked(Arc<Mutex<History>>);
+
+impl Tracked {
+    pub fn get(&self) -> History {
+        *lock(&self.0)
+    }
+
+    pub fn set(&self, history: History) {
+        *lock(&self.0) = history;
+    }
+
+    /// Whether the resource was written and then made ready for this read.
+    pub fn is_sealed_for(&self, read: Access) -> bool {
+        let mut history = self.get();
+        !history.last_write.stage.is_empty() && history.then(read).is_none()
     }
 }
 

@@ -3,6 +3,8 @@
 use ash::vk;
 
 use super::instance::{Instance, no_driver};
+use super::requirements::Requirements;
+use super::surface::Surface;
 use crate::error::{During, Error, Result};
 
 /// A Vulkan device and whether the renderer can use it.
@@ -20,7 +22,7 @@ pub struct DeviceReport {
 
 /// Every Vulkan device, in the order that [`GpuOptions::device`](super::GpuOptions::device) counts them.
 pub fn devices() -> Result<Vec<DeviceReport>> {
-    Ok(Adapter::all(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.report).collect())
+    Ok(Adapter::all(&Instance::new(false, &[])?, None)?.into_iter().map(|adapter| adapter.report).collect())
 }
 
 /// From the most preferred.
@@ -41,34 +43,43 @@ pub(super) struct Adapter {
 }
 
 impl Adapter {
-    /// The device with that index, or else the fastest kind that is usable.
-    pub fn choose(instance: &Instance, index: Option<usize>) -> Result<Self> {
-        let mut all = Self::all(instance)?;
+    /// The device with that index, or else the fastest kind that is usable, and that can present to the surface.
+    pub fn choose(instance: &Instance, index: Option<usize>, surface: Option<&Surface>) -> Result<Self> {
+        let mut all = Self::all(instance, surface)?;
         if let Some(index) = index {
             let count = all.len();
             let absent = || Error::NoDevice(format!("there is no device {index}; there are {count}, counted from 0"));
             all = vec![all.into_iter().nth(index).ok_or_else(absent)?];
         }
         let (usable, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|adapter| adapter.report.missing.is_empty());
-        usable.into_iter().min_by_key(|adapter| adapter.rank).ok_or_else(|| {
-            let lacks = |Self { report, .. }: &Self| format!("{} lacks {}", report.name, report.missing.join(", "));
-            Error::NoDevice(rest.iter().map(lacks).collect::<Vec<_>>().join("; "))
-        })
+        let none = || Error::NoDevice(rest.iter().map(Self::lacks).collect::<Vec<_>>().join("; "));
+        usable.into_iter().min_by_key(|adapter| adapter.rank).ok_or_else(none)
     }
 
-    fn all(instance: &Instance) -> Result<Vec<Self>> {
+    pub fn lacks(&self) -> String {
+        format!("{} lacks {}", self.report.name, self.report.missing.join(", "))
+    }
+
+    fn all(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
+        let examine = |raw| {
+            let presents = |family| surface.is_none_or(|surface| surface.suits(raw, family));
+            Self::new(&instance.raw, raw, (presents, "a queue that can present to the window"))
+        };
         // SAFETY: the instance is alive.
         match unsafe { instance.raw.enumerate_physical_devices() } {
             Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Err(no_driver()),
             Ok(found) if found.is_empty() => Err(no_driver()),
-            found => {
-                Ok(found.during("the device list")?.into_iter().map(|raw| Self::new(&instance.raw, raw)).collect())
-            }
+            found => Ok(found.during("the device list")?.into_iter().map(examine).collect()),
         }
     }
 
-    /// Goes by feature bits, not by version: under RenderDoc a 1.3 device reports 1.2.
-    fn new(instance: &ash::Instance, raw: vk::PhysicalDevice) -> Self {
+    /// Goes by feature bits, not by version: under RenderDoc a 1.3 device reports 1.2. Only a queue family that is
+    /// `allowed` will do, and `otherwise` is what the device lacks if none is.
+    pub fn new(
+        instance: &ash::Instance,
+        raw: vk::PhysicalDevice,
+        (allowed, otherwise): (impl Fn(u32) -> bool, &'static str),
+    ) -> Self {
         let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
@@ -85,12 +96,11 @@ impl Adapter {
             (instance.get_physical_device_queue_family_properties(raw), unorm16.optimal_tiling_features)
         };
         let properties = properties.properties;
-        let family = families.iter().position(|family| {
-            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                && family.timestamp_valid_bits > 0
-        });
+        let capable = Vec::from_iter((0..families.len()).filter(|&at| Requirements::suits_queue(&families[at])));
+        let family = capable.iter().copied().find(|&family| allowed(family as u32));
         let needs = [
-            (family.is_some(), "a graphics and compute queue with timestamps"),
+            (!capable.is_empty(), "a graphics and compute queue with timestamps"),
+            (capable.is_empty() || family.is_some(), otherwise),
             (v13.dynamic_rendering == vk::TRUE, "dynamicRendering"),
             (v13.synchronization2 == vk::TRUE, "synchronization2"),
             (v12.scalar_block_layout == vk::TRUE, "scalarBlockLayout"),
@@ -112,18 +122,19 @@ impl Adapter {
     }
 
     /// Creates a device with one queue and only the features that [`Adapter::new`] checked.
-    pub fn open(&self, instance: &Instance) -> Result<ash::Device> {
-        let mut v11 = vk::PhysicalDeviceVulkan11Features::default().storage_buffer16_bit_access(true);
-        let mut v12 = vk::PhysicalDeviceVulkan12Features::default().scalar_block_layout(true);
-        let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+    pub fn open(&self, instance: &Instance, presents: bool) -> Result<ash::Device> {
+        let (mut v11, mut v12, mut v13) = Default::default();
+        Requirements::enable(&mut v11, &mut v12, &mut v13);
+        let extensions = presents.then_some(ash::khr::swapchain::NAME.as_ptr());
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
+            .enabled_extension_names(extensions.as_slice())
             .push_next(&mut v11)
             .push_next(&mut v12)
             .push_next(&mut v13);
-        // SAFETY: the features and the queue family are supported.
+        // SAFETY: the features, the extension and the queue family are supported.
         unsafe { instance.raw.create_device(self.raw, &info, None) }.during(&self.report.name)
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct Arena {
     chunks: Vec<(Buffer, u64)>,
 }
 
-/// Values that [`Finished::read`](super::Finished::read) gives once the frame that copied them is over.
+/// Values that `Finished::read` gives once the frame that copied them is over.
 pub(crate) struct Readback<T>(pub(super) Span, pub(super) PhantomData<T>);
 
 impl Arena {

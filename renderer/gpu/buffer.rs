@@ -1,11 +1,9 @@
 //! Buffers.
 
-use std::cell::Cell;
-
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::access::History;
+use super::access::{Access, Tracked};
 use super::device::{Gpu, Memory};
 use super::garbage::Owned;
 use crate::error::{During, Result};
@@ -14,7 +12,7 @@ use crate::error::{During, Result};
 pub(crate) struct Buffer {
     pub(super) handle: Owned<vk::Buffer>,
     pub(super) memory: Memory,
-    pub(super) history: Cell<History>,
+    pub(super) history: Tracked,
     size: u64,
 }
 
@@ -51,7 +49,7 @@ impl Buffer {
             let memory = gpu.allocate(name, gpu.raw().get_buffer_memory_requirements(handle.raw), location, true)?;
             let (block, offset) = (memory.allocation.memory(), memory.allocation.offset());
             gpu.raw().bind_buffer_memory(handle.raw, block, offset).during(name)?;
-            Ok(Self { handle, memory, history: Cell::default(), size })
+            Ok(Self { handle, memory, history: Tracked::default(), size })
         }
     }
 
@@ -75,9 +73,14 @@ impl Buffer {
         Span { buffer: self.handle.raw, offset: 0, size: self.size }
     }
 
+    /// False if the frame that filled it was abandoned.
+    pub fn is_sealed(&self) -> bool {
+        self.history.is_sealed_for(Access::GEOMETRY)
+    }
+
     /// The contents of a buffer that [`Frame::fill_geometry`](super::Frame::fill_geometry) sealed.
     pub fn geometry(&self) -> Span {
-        debug_assert!(self.history.get().then(super::access::Access::GEOMETRY).is_none(), "geometry is sealed");
+        debug_assert!(self.is_sealed(), "geometry is sealed");
         self.whole()
     }
 }

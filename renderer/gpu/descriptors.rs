@@ -80,7 +80,7 @@ impl Descriptors {
                     vk::DescriptorType::STORAGE_IMAGE => vk::ImageLayout::GENERAL,
                     _ => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
                 };
-                let info = vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view.raw, image_layout };
+                let info = vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view, image_layout };
                 (Default::default(), [info])
             };
             match find(layout, resources, binding.slot) {

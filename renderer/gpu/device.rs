@@ -1,17 +1,18 @@
 //! The logical device and its memory.
 
 use std::ffi::CString;
-use std::sync::{Arc, Mutex};
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
 use ash::ext::debug_utils;
 use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationSizes, MemoryLocation};
+use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 
 use super::adapter::Adapter;
 use super::garbage::{Garbage, lock};
 use super::instance::{Instance, Messages};
-use crate::error::{Error, Result};
+use crate::error::{During, Error, Result};
 
 /// How to open a [`Gpu`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,52 +27,92 @@ pub struct GpuOptions {
 #[derive(Clone)]
 pub struct Gpu(pub(super) Arc<Device>);
 
-/// Fields drop in order, which is the order that Vulkan requires.
 pub(super) struct Device {
     pub garbage: Mutex<Garbage>,
-    pub allocator: Mutex<Allocator>,
-    pub queue: Mutex<vk::Queue>,
+    pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
+    pub pipeline_cache: RwLock<vk::PipelineCache>,
     pub debug_utils: Option<debug_utils::Device>,
-    pub raw: RawDevice,
+    pub raw: ash::Device,
     pub adapter: Adapter,
-    pub instance: Instance,
+    pub instance: Arc<Instance>,
+    usage: Mutex<Usage>,
+    /// `None` if the device is the host's.
+    queue: Option<Mutex<vk::Queue>>,
+    owns_pipeline_cache: bool,
 }
 
-pub(super) struct RawDevice(pub ash::Device);
+/// Our own part of what may be a shared allocator.
+#[derive(Default)]
+struct Usage {
+    bytes: u64,
+    allocations: usize,
+    until_failure: Option<u32>,
+}
 
-impl Drop for RawDevice {
+impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: every object and frame holds a `Gpu`, so none is left.
-        unsafe { self.0.destroy_device(None) };
+        let cache = *self.pipeline_cache.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner());
+        // SAFETY: every object and frame holds a `Gpu`, so none is left. The instance is dropped after this.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            if self.owns_pipeline_cache {
+                self.raw.destroy_pipeline_cache(cache, None);
+            }
+            if self.queue.is_some() {
+                self.raw.destroy_device(None);
+            }
+        }
     }
 }
+
+/// What a host may share. The library makes its own of whatever is `None`.
+pub(super) type Shared = (Option<Arc<Mutex<Allocator>>>, Option<vk::PipelineCache>);
 
 impl Gpu {
     /// Opens a device.
     pub fn new(options: GpuOptions) -> Result<Self> {
-        let instance = Instance::new(options.validate)?;
-        let adapter = Adapter::choose(&instance, options.device)?;
-        let raw = RawDevice(adapter.open(&instance)?);
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: raw.0.clone(),
-            physical_device: adapter.raw,
-            debug_settings: Default::default(),
-            buffer_device_address: false,
-            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
-        })
-        .map_err(|source| Error::Memory { object: "the allocator".into(), source })?;
-        // SAFETY: the device was created with this one queue.
-        let queue = unsafe { raw.0.get_device_queue(adapter.queue_family, 0) };
-        Ok(Self(Arc::new(Device {
-            garbage: Mutex::default(),
-            allocator: Mutex::new(allocator),
-            queue: Mutex::new(queue),
-            debug_utils: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw.0)),
-            raw,
-            adapter,
-            instance,
-        })))
+        let instance = Instance::new(options.validate, &[])?;
+        let adapter = Adapter::choose(&instance, options.device, None)?;
+        let raw = adapter.open(&instance, false)?;
+        Self::assemble(Arc::new(instance), adapter, raw, None)
+    }
+
+    /// Without `host`, the device is ours to submit to and to destroy.
+    pub(super) fn assemble(
+        instance: Arc<Instance>,
+        adapter: Adapter,
+        raw: ash::Device,
+        host: Option<Shared>,
+    ) -> Result<Self> {
+        // SAFETY: our own device was created with this one queue.
+        let queue = host.is_none().then(|| Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) }));
+        let (allocator, cache) = host.unwrap_or_default();
+        let made = allocator.map_or_else(|| new_allocator(&instance, &adapter, &raw), Ok).and_then(|allocator| {
+            // SAFETY: there is no initial data.
+            let new_cache = || unsafe { raw.create_pipeline_cache(&Default::default(), None) };
+            Ok((allocator, cache.map_or_else(new_cache, Ok).during("the pipeline cache")?))
+        });
+        match made {
+            Ok((allocator, pipeline_cache)) => Ok(Self(Arc::new(Device {
+                garbage: Mutex::default(),
+                allocator: ManuallyDrop::new(allocator),
+                pipeline_cache: RwLock::new(pipeline_cache),
+                debug_utils: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw)),
+                raw,
+                adapter,
+                instance,
+                usage: Mutex::default(),
+                queue,
+                owns_pipeline_cache: cache.is_none(),
+            }))),
+            Err(error) => {
+                if queue.is_some() {
+                    // SAFETY: nothing that was made from it is left.
+                    unsafe { raw.destroy_device(None) };
+                }
+                Err(error)
+            }
+        }
     }
 
     /// The device's name.
@@ -89,15 +130,21 @@ impl Gpu {
         drain(&self.0.instance.messages)
     }
 
-    /// The bytes of device memory that are in use.
+    /// The bytes of device memory that the library is using.
     pub fn allocated_bytes(&self) -> u64 {
-        lock(&self.0.allocator).generate_report().total_allocated_bytes
+        lock(&self.0.usage).bytes
     }
 
-    /// Closes the device. Fails if anything still uses it, or on a validation message.
+    /// Lets this many more allocations succeed and has the next one fail, to test what running out of memory does.
+    /// `None` calls that off.
+    pub fn fail_allocation(&self, after: Option<u32>) {
+        lock(&self.0.usage).until_failure = after;
+    }
+
+    /// Closes the device, or lets go of a host's. Fails if anything still uses it, or on a validation message.
     pub fn close(self) -> Result<()> {
         let device = Arc::try_unwrap(self.0).map_err(|shared| Error::Leak(Arc::strong_count(&shared) - 1))?;
-        let leaked = lock(&device.allocator).generate_report().allocations.len();
+        let leaked = lock(&device.usage).allocations;
         let messages = Arc::clone(&device.instance.messages);
         drop(device);
         drain(&messages)?;
@@ -109,7 +156,15 @@ impl Gpu {
     }
 
     pub(super) fn raw(&self) -> &ash::Device {
-        &self.0.raw.0
+        &self.0.raw
+    }
+
+    pub(super) fn queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
+        self.0
+            .queue
+            .as_ref()
+            .map(lock)
+            .ok_or_else(|| Error::Host("the library never submits to a host's device".into()))
     }
 
     pub(super) fn set_name(&self, handle: impl vk::Handle, name: &str) {
@@ -128,9 +183,15 @@ impl Gpu {
         linear: bool,
     ) -> Result<Memory> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let allocation = lock(&self.0.allocator)
-            .allocate(&AllocationCreateDesc { name, requirements, location, linear, allocation_scheme })
-            .map_err(|source| Error::Memory { object: name.into(), source })?;
+        let mut usage = lock(&self.0.usage);
+        let fails = usage.until_failure == Some(0);
+        usage.until_failure = usage.until_failure.and_then(|left| left.checked_sub(1));
+        let wanted = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let allocation =
+            if fails { Err(AllocationError::OutOfMemory) } else { lock(&self.0.allocator).allocate(&wanted) };
+        let allocation = allocation.map_err(|source| Error::Memory { object: name.into(), source })?;
+        usage.bytes += allocation.size();
+        usage.allocations += 1;
         Ok(Memory { allocation, gpu: self.clone() })
     }
 }
@@ -139,6 +200,18 @@ impl std::fmt::Debug for Gpu {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_tuple("Gpu").field(&self.name()).finish()
     }
+}
+
+fn new_allocator(instance: &Instance, adapter: &Adapter, device: &ash::Device) -> Result<Arc<Mutex<Allocator>>> {
+    let allocator = Allocator::new(&AllocatorCreateDesc {
+        instance: instance.raw.clone(),
+        device: device.clone(),
+        physical_device: adapter.raw,
+        debug_settings: Default::default(),
+        buffer_device_address: false,
+        allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
+    });
+    Ok(Arc::new(Mutex::new(allocator.map_err(|source| Error::Memory { object: "the allocator".into(), source })?)))
 }
 
 fn drain(messages: &Messages) -> Result<()> {
@@ -159,6 +232,11 @@ pub(super) struct Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         let allocation = std::mem::take(&mut self.allocation);
-        self.gpu.discard(move |device| lock(&device.allocator).free(allocation).expect("it came from this allocator"));
+        self.gpu.discard(move |device| {
+            let mut usage = lock(&device.usage);
+            usage.bytes -= allocation.size();
+            usage.allocations -= 1;
+            lock(&device.allocator).free(allocation).expect("it came from this allocator");
+        });
     }
 }

@@ -3,52 +3,16 @@
 use ash::vk;
 use bytemuck::Pod;
 use glam::UVec2;
-use gpu_allocator::MemoryLocation;
 
-use super::access::Access;
-use super::arena::{Arena, Readback};
+use super::access::{Access, History, Tracked, Wait};
 use super::buffer::{Buffer, Span};
-use super::descriptors::{Descriptors, Resource, find};
+use super::descriptors::{Resource, find};
 use super::device::{Gpu, c_string};
 use super::image::Image;
-use super::pipeline::Pipeline;
-use super::timer::{PassKind, PassTime, Timer};
+use super::pipeline::{Layout, Pipeline};
+use super::slot::{Fate, Scratch};
+use super::timer::PassKind;
 use crate::error::Result;
-
-/// What a frame uses up, and the next one in its place reuses.
-pub(super) struct Scratch {
-    pub uploads: Arena,
-    pub readbacks: Arena,
-    pub descriptors: Descriptors,
-    timer: Timer,
-}
-
-impl Scratch {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self {
-            uploads: Arena::new("uploads", MemoryLocation::CpuToGpu),
-            readbacks: Arena::new("readbacks", MemoryLocation::GpuToCpu),
-            descriptors: Descriptors::new(gpu)?,
-            timer: Timer::new(gpu)?,
-        })
-    }
-}
-
-/// The results of a frame that the device has finished.
-pub(crate) struct Finished<'a> {
-    pub(super) gpu: &'a Gpu,
-    pub(super) scratch: &'a Scratch,
-}
-
-impl Finished<'_> {
-    pub fn passes(&self) -> Result<Vec<PassTime>> {
-        self.scratch.timer.read(self.gpu)
-    }
-
-    pub fn read<T: Pod>(&self, readback: Readback<T>) -> Vec<T> {
-        self.scratch.readbacks.read(readback.0)
-    }
-}
 
 /// How many workgroups to dispatch.
 #[derive(Clone, Copy)]
@@ -65,42 +29,75 @@ impl Groups<'_> {
     }
 }
 
-/// A command buffer that is being recorded.
-pub(crate) struct Frame<'a> {
-    pub gpu: &'a Gpu,
+/// The library's part in a command buffer that is being recorded.
+///
+/// Dropping it without [`submitted`](Self::submitted) abandons it: all that it recorded is taken never to run, and
+/// later frames do again whatever they need of that.
+pub struct Frame<'a> {
+    pub(crate) gpu: &'a Gpu,
     pub(super) commands: vk::CommandBuffer,
     pub(super) scratch: &'a mut Scratch,
     memory_barriers: Vec<vk::MemoryBarrier2<'static>>,
     image_barriers: Vec<vk::ImageMemoryBarrier2<'static>>,
+    /// Each history before each use.
+    journal: Vec<(Tracked, History)>,
+    fate: Fate,
+    submitted: bool,
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        if !self.submitted {
+            self.journal.iter().rev().for_each(|(tracked, before)| tracked.set(*before));
+            self.scratch.readers.clear();
+            self.fate.abandon();
+        }
+    }
 }
 
 impl<'a> Frame<'a> {
     /// # Safety
-    /// `commands` must be recording, outside a rendering, for as long as the frame lives. The last frame that used
-    /// `scratch` must have finished, and the caller must hold a ticket until this one has.
-    pub(super) unsafe fn begin(gpu: &'a Gpu, commands: vk::CommandBuffer, scratch: &'a mut Scratch) -> Result<Self> {
-        scratch.uploads.reset();
-        scratch.readbacks.reset();
-        // SAFETY: the caller's promises.
-        unsafe {
-            scratch.descriptors.reset(gpu)?;
-            scratch.timer.start(gpu, commands);
-        }
-        Ok(Self { gpu, commands, scratch, memory_barriers: Vec::new(), image_barriers: Vec::new() })
+    /// As for [`FrameSlot::begin`](super::FrameSlot::begin), which has reset `scratch`.
+    pub(super) unsafe fn new(gpu: &'a Gpu, commands: vk::CommandBuffer, scratch: &'a mut Scratch) -> Self {
+        let (memory_barriers, image_barriers, journal, fate) = Default::default();
+        Self { gpu, commands, scratch, memory_barriers, image_barriers, journal, fate, submitted: false }
+    }
+
+    /// Says that the command buffer has been submitted, or will be before any later frame's.
+    pub fn submitted(mut self) {
+        self.submitted = true;
+    }
+
+    pub(crate) fn fate(&self) -> Fate {
+        self.fate.clone()
+    }
+
+    /// Starts timing afresh, as the host may have recorded work of its own. Returns the number of the next pass.
+    pub(crate) fn start_timing(&mut self) -> Result<usize> {
+        // SAFETY: a rendering never outlives the closure that began it.
+        unsafe { self.scratch.timer.stamp(self.gpu, self.commands, None) }?;
+        Ok(self.next_pass())
+    }
+
+    pub(crate) fn next_pass(&self) -> usize {
+        self.scratch.timer.stamps()
     }
 
     /// Records a pass under its label and timer.
-    pub fn pass<T>(
+    pub(crate) fn pass<T>(
         &mut self,
         name: &'static str,
         kind: PassKind,
         record: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        if self.next_pass() == 0 {
+            self.start_timing()?;
+        }
         self.begin_label(name);
         let result = record(self);
         self.end_label();
         // SAFETY: a rendering never outlives the closure that began it.
-        unsafe { self.scratch.timer.end_pass(self.gpu, self.commands, name, kind) };
+        unsafe { self.scratch.timer.stamp(self.gpu, self.commands, Some((name, kind))) }?;
         result
     }
 
@@ -121,14 +118,14 @@ impl<'a> Frame<'a> {
     }
 
     /// Copies values to where the device can read them during this frame.
-    pub fn upload<T: Pod>(&mut self, values: &[T]) -> Result<Span> {
+    pub(crate) fn upload<T: Pod>(&mut self, values: &[T]) -> Result<Span> {
         let (span, bytes) = self.scratch.uploads.take(self.gpu, size_of_val(values))?;
         bytes.copy_from_slice(bytemuck::cast_slice(values));
         Ok(span)
     }
 
     /// A pass of one dispatch.
-    pub fn compute(
+    pub(crate) fn compute(
         &mut self,
         name: &'static str,
         pipeline: &Pipeline,
@@ -140,7 +137,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Dispatches after whatever barriers the shader's resources need.
-    pub fn dispatch(
+    pub(crate) fn dispatch(
         &mut self,
         pipeline: &Pipeline,
         resources: &[(u32, Resource)],
@@ -148,24 +145,10 @@ impl<'a> Frame<'a> {
         groups: Groups,
     ) -> Result<()> {
         let layout = &pipeline.layout;
-        let set = self.scratch.descriptors.write(self.gpu, layout, resources)?;
         if let Groups::Indirect(buffer, _) = groups {
             self.use_buffer(buffer, Access::INDIRECT);
         }
-        for binding in &layout.bindings {
-            let access = match binding.kind {
-                vk::DescriptorType::UNIFORM_BUFFER => Access::COMPUTE_UNIFORM,
-                vk::DescriptorType::COMBINED_IMAGE_SAMPLER => Access::COMPUTE_SAMPLE,
-                _ if binding.writes => Access::COMPUTE_WRITE,
-                _ => Access::COMPUTE_READ,
-            };
-            match find(layout, resources, binding.slot) {
-                Resource::Buffer(buffer) => self.use_buffer(buffer, access),
-                Resource::Image(image) | Resource::Texture(image, _) => self.use_image(image, access),
-                Resource::Span(_) => assert!(!binding.writes, "{} writes to an upload", layout.name),
-            }
-        }
-        self.barrier();
+        let set = self.descriptor_set(layout, resources).inspect_err(|_| self.barrier())?;
         self.push(pipeline, push);
         let (device, point) = (self.gpu.raw(), vk::PipelineBindPoint::COMPUTE);
         // SAFETY: every binding is filled and synchronized, and callers keep group counts within Vulkan's least limit.
@@ -182,6 +165,31 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
+    /// Fills a set, and makes its resources ready for a compute shader, or for any of the host's if it is shared.
+    pub(crate) fn descriptor_set(
+        &mut self,
+        layout: &Layout,
+        resources: &[(u32, Resource)],
+    ) -> Result<vk::DescriptorSet> {
+        let set = self.scratch.descriptors.write(self.gpu, layout, resources)?;
+        for binding in &layout.bindings {
+            let access = match binding.kind {
+                vk::DescriptorType::UNIFORM_BUFFER => Access::COMPUTE_UNIFORM,
+                vk::DescriptorType::COMBINED_IMAGE_SAMPLER => Access::COMPUTE_SAMPLE,
+                _ if binding.writes => Access::COMPUTE_WRITE,
+                _ => Access::COMPUTE_READ,
+            };
+            let access = if layout.is_shared() { Access::any_read(access.layout) } else { access };
+            match find(layout, resources, binding.slot) {
+                Resource::Buffer(buffer) => self.use_buffer(buffer, access),
+                Resource::Image(image) | Resource::Texture(image, _) => self.use_image(image, access),
+                Resource::Span(_) => assert!(!binding.writes, "{} writes to an upload", layout.name),
+            }
+        }
+        self.barrier();
+        Ok(set)
+    }
+
     pub(super) fn push(&self, pipeline: &Pipeline, push: &impl Pod) {
         let (layout, bytes) = (&pipeline.layout, bytemuck::bytes_of(push));
         if !bytes.is_empty() {
@@ -190,12 +198,18 @@ impl<'a> Frame<'a> {
         }
     }
 
+    fn note(&mut self, tracked: &Tracked, access: Access) -> Option<(Wait, Access)> {
+        let mut history = tracked.get();
+        self.journal.push((tracked.clone(), history));
+        let barrier = history.then(access);
+        tracked.set(history);
+        barrier
+    }
+
     pub(super) fn use_buffer(&mut self, buffer: &Buffer, access: Access) {
-        let mut history = buffer.history.get();
-        if let Some((wait, then)) = history.then(access.of_buffer()) {
+        if let Some((wait, then)) = self.note(&buffer.history, access.of_buffer()) {
             self.order((wait.stage, wait.mask), then);
         }
-        buffer.history.set(history);
     }
 
     pub(super) fn order(&mut self, (stage, mask): (vk::PipelineStageFlags2, vk::AccessFlags2), then: Access) {
@@ -204,8 +218,8 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn use_image(&mut self, image: &Image, access: Access) {
-        let mut history = image.history.get();
-        self.image_barriers.extend(history.then(access).map(|(wait, then)| {
+        let barrier = self.note(&image.history, access);
+        self.image_barriers.extend(barrier.map(|(wait, then)| {
             vk::ImageMemoryBarrier2::default()
                 .src_stage_mask(wait.stage)
                 .src_access_mask(wait.mask)
@@ -215,10 +229,9 @@ impl<'a> Frame<'a> {
                 .new_layout(then.layout)
                 .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .image(image.handle.raw)
+                .image(image.raw)
                 .subresource_range(image.spec.all_levels())
         }));
-        image.history.set(history);
     }
 
     /// Emits what the uses since the last call need, as one barrier.

@@ -80,7 +80,7 @@ impl<H: Object> Drop for Owned<H> {
     fn drop(&mut self) {
         let raw = self.raw;
         // SAFETY: this was the only owner, and `discard` waits for every frame that could have used it.
-        self.gpu.discard(move |device| unsafe { raw.destroy(&device.raw.0) });
+        self.gpu.discard(move |device| unsafe { raw.destroy(&device.raw) });
     }
 }
 
@@ -110,8 +110,10 @@ objects! {
     Image: destroy_image,
     ImageView: destroy_image_view,
     Pipeline: destroy_pipeline,
+    PipelineCache: destroy_pipeline_cache,
     PipelineLayout: destroy_pipeline_layout,
     QueryPool: destroy_query_pool,
     Sampler: destroy_sampler,
+    Semaphore: destroy_semaphore,
     ShaderModule: destroy_shader_module,
 }

@@ -1,14 +1,13 @@
 //! Images and samplers.
 
-use std::cell::Cell;
-
 use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
-use super::access::History;
+use super::access::{Access, Tracked};
 use super::device::{Gpu, Memory};
 use super::garbage::Owned;
+use super::host::HostImage;
 use crate::error::{During, Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -30,11 +29,27 @@ impl ImageSpec {
     }
 
     fn aspect(&self) -> vk::ImageAspectFlags {
-        if self.format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+        use vk::{Format, ImageAspectFlags as Aspect};
+        match self.format {
+            Format::D32_SFLOAT | Format::D16_UNORM | Format::X8_D24_UNORM_PACK32 => Aspect::DEPTH,
+            Format::D32_SFLOAT_S8_UINT | Format::D24_UNORM_S8_UINT | Format::D16_UNORM_S8_UINT => {
+                Aspect::DEPTH | Aspect::STENCIL
+            }
+            _ => Aspect::COLOR,
+        }
     }
 
     pub(super) fn all_levels(&self) -> vk::ImageSubresourceRange {
         vk::ImageSubresourceRange::default().aspect_mask(self.aspect()).level_count(self.mips).layer_count(1)
+    }
+
+    /// # Safety
+    /// `image` must have been made to this spec.
+    pub(super) unsafe fn view_of(&self, gpu: &Gpu, name: &str, image: vk::Image) -> Result<Owned<vk::ImageView>> {
+        let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
+        let info = info.format(self.format).subresource_range(self.all_levels());
+        // SAFETY: the caller's promise.
+        gpu.own(name, unsafe { gpu.raw().create_image_view(&info, None) })
     }
 
     pub(super) fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
@@ -50,17 +65,22 @@ pub(super) fn offset(at: UVec2) -> vk::Offset3D {
     vk::Offset3D { x: at.x as i32, y: at.y as i32, z: 0 }
 }
 
-/// A 2D image and its one view.
-pub(crate) struct Image {
-    pub(super) view: Owned<vk::ImageView>,
-    pub(super) handle: Owned<vk::Image>,
-    memory: Memory,
+/// A 2D image and its one view: the library's own, or one that the host lends with [`Image::from_host`].
+pub struct Image {
+    pub(super) raw: vk::Image,
+    pub(super) view: vk::ImageView,
     pub(super) spec: ImageSpec,
-    pub(super) history: Cell<History>,
+    pub(super) history: Tracked,
+    pub(super) owner: Owner,
+}
+
+pub(super) enum Owner {
+    Library { _handles: (Owned<vk::ImageView>, Owned<vk::Image>), memory: Memory },
+    Host(HostImage),
 }
 
 impl Image {
-    pub fn new(gpu: &Gpu, name: &str, spec: ImageSpec) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, name: &str, spec: ImageSpec) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
         let (size, limit) = (spec.size, gpu.limits().max_image_dimension2_d);
         if size.min_element() == 0 || size.max_element() > limit {
@@ -82,22 +102,36 @@ impl Image {
             let memory = gpu.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
             let (block, offset) = (memory.allocation.memory(), memory.allocation.offset());
             gpu.raw().bind_image_memory(handle.raw, block, offset).during(name)?;
-            let info = vk::ImageViewCreateInfo::default()
-                .image(handle.raw)
-                .view_type(vk::ImageViewType::TYPE_2D)
-                .format(spec.format)
-                .subresource_range(spec.all_levels());
-            let view = gpu.own(name, gpu.raw().create_image_view(&info, None))?;
-            Ok(Self { view, handle, memory, spec, history: Cell::default() })
+            let view = spec.view_of(gpu, name, handle.raw)?;
+            let (raw, history) = (handle.raw, Tracked::default());
+            Ok(Self { raw, view: view.raw, spec, history, owner: Owner::Library { _handles: (view, handle), memory } })
         }
     }
 
+    /// In pixels.
     pub fn size(&self) -> UVec2 {
         self.spec.size
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.memory.allocation.size()
+    /// That of its view.
+    pub fn format(&self) -> vk::Format {
+        self.spec.format
+    }
+
+    pub(crate) fn is_depth(&self) -> bool {
+        self.spec.aspect().contains(vk::ImageAspectFlags::DEPTH)
+    }
+
+    /// Whether draws may sample it. False if the frame that filled it was abandoned.
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.history.is_sealed_for(Access::TEXTURE)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        match &self.owner {
+            Owner::Library { memory, .. } => memory.allocation.size(),
+            Owner::Host(_) => 0,
+        }
     }
 }
 

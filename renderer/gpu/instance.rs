@@ -1,11 +1,12 @@
 //! The Vulkan instance, and what its validation layer says.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Arc, Mutex};
 
 use ash::ext::debug_utils;
 use ash::vk;
 
+use super::requirements::Requirements;
 use crate::error::{During, Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -18,20 +19,27 @@ pub(super) struct Instance {
     /// Whether objects can be named and passes labelled.
     pub has_debug_utils: bool,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
-    entry: ash::Entry,
+    /// `None` if the instance is the host's.
+    entry: Option<ash::Entry>,
 }
 
 impl Instance {
-    pub fn new(validate: bool) -> Result<Self> {
+    pub fn of_host(raw: ash::Instance, has_debug_utils: bool) -> Self {
+        Self { raw, messages: Arc::default(), has_debug_utils, messenger: None, entry: None }
+    }
+
+    /// `extensions` are static C strings.
+    pub fn new(validate: bool, extensions: &[*const c_char]) -> Result<Self> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every call into it.
         let entry = unsafe { ash::Entry::load() }.map_err(Error::NoLoader)?;
         // SAFETY: takes no handle.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("the instance")?;
         let has_debug_utils =
             validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
-        let extensions = Vec::from_iter(has_debug_utils.then_some(debug_utils::NAME.as_ptr()));
+        let extensions = [extensions, has_debug_utils.then_some(debug_utils::NAME.as_ptr()).as_slice()].concat();
         let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
-        let application = vk::ApplicationInfo::default().engine_name(c"Antumbra").api_version(vk::API_VERSION_1_3);
+        let application =
+            vk::ApplicationInfo::default().engine_name(c"Antumbra").api_version(Requirements::API_VERSION);
         let info = vk::InstanceCreateInfo::default()
             .application_info(&application)
             .enabled_extension_names(&extensions)
@@ -42,7 +50,7 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(no_driver()),
             other => other.during("the instance")?,
         };
-        let mut instance = Self { raw, messages: Arc::default(), has_debug_utils, messenger: None, entry };
+        let mut instance = Self { raw, messages: Arc::default(), has_debug_utils, messenger: None, entry: Some(entry) };
         if validate {
             instance.listen()?;
         }
@@ -63,11 +71,15 @@ impl Instance {
     }
 
     fn debug_utils(&self) -> debug_utils::Instance {
-        debug_utils::Instance::new(&self.entry, &self.raw)
+        debug_utils::Instance::new(self.entry(), &self.raw)
     }
 
-    pub fn is_validating(&self) -> bool {
-        self.messenger.is_some()
+    pub fn entry(&self) -> &ash::Entry {
+        self.entry.as_ref().expect("the instance is the library's own")
+    }
+
+    pub fn may_be_validating(&self) -> bool {
+        self.messenger.is_some() || self.entry.is_none()
     }
 }
 
@@ -94,7 +106,9 @@ impl Drop for Instance {
             if let Some(messenger) = self.messenger {
                 self.debug_utils().destroy_debug_utils_messenger(messenger, None);
             }
-            self.raw.destroy_instance(None);
+            if self.entry.is_some() {
+                self.raw.destroy_instance(None);
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Pipelines, whose layouts come from what their shaders declare.
 
+use std::sync::OnceLock;
+
 use ash::vk;
 
 use super::device::Gpu;
@@ -44,15 +46,41 @@ pub(crate) struct Pipeline {
     pub(super) layout: Layout,
 }
 
-pub(super) struct Layout {
-    pub handle: Owned<vk::PipelineLayout>,
-    pub set: Owned<vk::DescriptorSetLayout>,
+/// A pipeline that is compiled when it is first needed.
+#[derive(Default)]
+pub(crate) struct LazyPipeline(OnceLock<Pipeline>);
+
+impl LazyPipeline {
+    pub fn get(&self, make: impl FnOnce() -> Result<Pipeline>) -> Result<&Pipeline> {
+        match self.0.get() {
+            Some(pipeline) => Ok(pipeline),
+            None => make().map(|pipeline| self.0.get_or_init(|| pipeline)),
+        }
+    }
+}
+
+pub(crate) struct Layout {
+    pub(super) handle: Owned<vk::PipelineLayout>,
+    pub(super) set: Owned<vk::DescriptorSetLayout>,
     pub bindings: Vec<Binding>,
     pub stages: vk::ShaderStageFlags,
     pub name: &'static str,
 }
 
 impl Layout {
+    /// For the host's shaders, of any stage, to read what `example` does.
+    pub fn shared(gpu: &Gpu, example: &Shader) -> Result<Self> {
+        Self::new(gpu, &[example], vk::ShaderStageFlags::ALL)
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        self.stages == vk::ShaderStageFlags::ALL
+    }
+
+    pub fn set(&self) -> vk::DescriptorSetLayout {
+        self.set.raw
+    }
+
     fn new(gpu: &Gpu, shaders: &[&Shader], stages: vk::ShaderStageFlags) -> Result<Self> {
         let name = shaders[shaders.len() - 1].name;
         let mut bindings: Vec<_> = shaders.iter().flat_map(|shader| shader.bindings).copied().collect();
@@ -91,11 +119,21 @@ impl Pipeline {
         let info =
             vk::ComputePipelineCreateInfo::default().stage(stage(&module, layout.stages)).layout(layout.handle.raw);
         // SAFETY: the layout was made from this shader.
-        let made = unsafe { gpu.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let made = unsafe { gpu.raw().create_compute_pipelines(*gpu.pipeline_cache(), &[info], None) };
         Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
     }
 
     pub fn raster(gpu: &Gpu, spec: &RasterSpec) -> Result<Self> {
+        Self::graphics(gpu, spec, Some(vk::Format::D32_SFLOAT))
+    }
+
+    /// Runs a fragment shader on every pixel of the viewport, with no depth.
+    pub fn screen(gpu: &Gpu, fragment: &Shader, color: vk::Format) -> Result<Self> {
+        let vertex = &crate::shaders::SCREEN_VERT;
+        Self::graphics(gpu, &RasterSpec { vertex, fragment: Some(fragment), streams: &[], colors: &[color] }, None)
+    }
+
+    fn graphics(gpu: &Gpu, spec: &RasterSpec, depth_format: Option<vk::Format>) -> Result<Self> {
         use vk::{DynamicState as Dynamic, ShaderStageFlags as Stages};
         let shaders: Vec<_> = [spec.vertex].into_iter().chain(spec.fragment).collect();
         let layout = Layout::new(gpu, &shaders, Stages::VERTEX | Stages::FRAGMENT)?;
@@ -120,8 +158,8 @@ impl Pipeline {
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(true)
-            .depth_write_enable(true)
+            .depth_test_enable(depth_format.is_some())
+            .depth_write_enable(depth_format.is_some())
             .depth_compare_op(vk::CompareOp::GREATER);
         let replace = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
         let targets = vec![replace; spec.colors.len()];
@@ -130,7 +168,7 @@ impl Pipeline {
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let mut formats = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(spec.colors)
-            .depth_attachment_format(vk::Format::D32_SFLOAT);
+            .depth_attachment_format(depth_format.unwrap_or_default());
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&input)
@@ -144,7 +182,7 @@ impl Pipeline {
             .layout(layout.handle.raw)
             .push_next(&mut formats);
         // SAFETY: the layout was made from these shaders, and every state outlives the call.
-        let made = unsafe { gpu.raw().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let made = unsafe { gpu.raw().create_graphics_pipelines(*gpu.pipeline_cache(), &[info], None) };
         Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
     }
 }

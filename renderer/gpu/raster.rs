@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ash::vk;
+use ash::vk::{self, AttachmentLoadOp as LoadOp};
 use bytemuck::Pod;
 
 use super::access::Access;
@@ -44,42 +44,75 @@ fn rect_2d(rect: Rect) -> vk::Rect2D {
 
 impl<'f> Frame<'f> {
     /// A pass that draws into images of one size.
-    pub fn raster<T>(
+    pub(crate) fn raster<T>(
         &mut self,
         name: &'static str,
         colors: &[&Image],
         (depth, load): (&Image, Load),
         draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
     ) -> Result<T> {
+        assert!(colors.iter().all(|image| image.size() == depth.size()), "attachments have one size");
         self.pass(name, PassKind::Raster, |frame| {
-            let mut attach = |image: &Image, access: Access, load_op| {
-                assert_eq!(image.size(), depth.size(), "attachments have one size");
-                frame.use_image(image, access);
-                let info =
-                    vk::RenderingAttachmentInfo::default().image_view(image.view.raw).image_layout(access.layout);
-                info.load_op(load_op).store_op(vk::AttachmentStoreOp::STORE)
-            };
-            let colors =
-                colors.iter().map(|image| attach(image, Access::COLOR_TARGET, vk::AttachmentLoadOp::DONT_CARE));
+            let colors = colors.iter().map(|image| frame.attach(image, Access::COLOR_TARGET, LoadOp::DONT_CARE));
             let colors = Vec::from_iter(colors);
-            let load_op = if load == Load::Clear { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD };
-            let depth_target = attach(depth, Access::DEPTH_TARGET, load_op);
-            frame.barrier();
-            let area = Rect::at(glam::UVec2::ZERO, depth.size());
-            let info = vk::RenderingInfo::default().render_area(rect_2d(area)).layer_count(1);
-            let (device, commands) = (frame.gpu.raw(), frame.commands);
-            // SAFETY: the attachments are in these layouts and cover the area.
-            unsafe {
-                device.cmd_begin_rendering(commands, &info.color_attachments(&colors).depth_attachment(&depth_target))
-            };
-            let pipeline = vk::Pipeline::null();
-            let mut pass =
-                RasterPass { frame, area, pipeline, bound: None, streams: [None; 3], indices: None, sides: None };
-            let result = draw(&mut pass);
-            // SAFETY: the rendering is still open.
-            unsafe { device.cmd_end_rendering(commands) };
-            result
+            let load_op = if load == Load::Clear { LoadOp::CLEAR } else { LoadOp::LOAD };
+            let depth_target = frame.attach(depth, Access::DEPTH_TARGET, load_op);
+            frame.rendering(depth.size(), &colors, Some(&depth_target), draw)
         })
+    }
+
+    /// A pass that draws over what an image holds, and has no depth.
+    pub(crate) fn paint<T>(
+        &mut self,
+        name: &'static str,
+        target: &Image,
+        draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
+    ) -> Result<T> {
+        self.pass(name, PassKind::Raster, |frame| {
+            let color = frame.attach(target, Access::COLOR_TARGET, LoadOp::LOAD);
+            frame.rendering(target.size(), &[color], None, draw)
+        })
+    }
+
+    pub(super) fn attach(
+        &mut self,
+        image: &Image,
+        access: Access,
+        load: LoadOp,
+    ) -> vk::RenderingAttachmentInfo<'static> {
+        self.use_image(image, access);
+        let store = if access.writes { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::NONE };
+        let info = vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(access.layout);
+        info.load_op(load).store_op(store)
+    }
+
+    /// The attachments come from [`Frame::attach`], and are no smaller than `size`.
+    pub(super) fn rendering<T>(
+        &mut self,
+        size: glam::UVec2,
+        colors: &[vk::RenderingAttachmentInfo],
+        depth: Option<&vk::RenderingAttachmentInfo>,
+        draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> T,
+    ) -> T {
+        self.barrier();
+        let area = Rect::at(glam::UVec2::ZERO, size);
+        let info = vk::RenderingInfo::default().render_area(rect_2d(area)).layer_count(1).color_attachments(colors);
+        let (device, commands) = (self.gpu.raw(), self.commands);
+        // SAFETY: the attachments are in their layouts and cover the area.
+        unsafe { device.cmd_begin_rendering(commands, &depth.map_or(info, |depth| info.depth_attachment(depth))) };
+        let (frame, pipeline) = (self, vk::Pipeline::null());
+        let result = draw(&mut RasterPass {
+            frame,
+            area,
+            pipeline,
+            bound: None,
+            streams: [None; 3],
+            indices: None,
+            sides: None,
+        });
+        // SAFETY: the rendering is still open.
+        unsafe { device.cmd_end_rendering(commands) };
+        result
     }
 }
 
@@ -138,7 +171,7 @@ impl RasterPass<'_, '_> {
 
     pub fn prepare(&mut self, pipeline: &Pipeline, resources: &[(u32, Resource)]) -> Result<Bound> {
         let sealed = |resource: &Resource| match resource {
-            Resource::Texture(image, _) => image.history.get().then(Access::TEXTURE).is_none(),
+            Resource::Texture(image, _) | Resource::Image(image) => image.is_sealed(),
             other => matches!(other, Resource::Span(_)),
         };
         assert!(resources.iter().all(|(_, resource)| sealed(resource)), "a draw reads only sealed resources");
@@ -163,6 +196,13 @@ impl RasterPass<'_, '_> {
     /// The values hold for every raster pipeline until the next call.
     pub fn push(&mut self, pipeline: &Pipeline, push: &impl Pod) {
         self.frame.push(pipeline, push);
+    }
+
+    /// Covers the viewport, with a pipeline from [`Pipeline::screen`].
+    pub fn cover(&mut self) {
+        self.sides(true, false);
+        // SAFETY: such a pipeline reads no vertex buffer.
+        unsafe { self.frame.gpu.raw().cmd_draw(self.frame.commands, 3, 1, 0, 0) };
     }
 
     /// Draws 32-bit indices, which the caller has checked against the streams.

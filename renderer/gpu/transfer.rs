@@ -24,7 +24,7 @@ impl Frame<'_> {
     }
 
     /// Overwrites the start of a buffer.
-    pub fn write<T: Pod>(&mut self, buffer: &Buffer, values: &[T]) -> Result<()> {
+    pub(crate) fn write<T: Pod>(&mut self, buffer: &Buffer, values: &[T]) -> Result<()> {
         let staged = self.upload(values)?;
         self.use_buffer(buffer, Access::COPY_TO);
         self.copy(staged, buffer.whole());
@@ -32,7 +32,7 @@ impl Frame<'_> {
     }
 
     /// Fills a buffer and seals it, for any later draw to read as vertices or indices.
-    pub fn fill_geometry(&mut self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn fill_geometry(&mut self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
         self.write(buffer, bytes)?;
         self.use_buffer(buffer, Access::GEOMETRY);
         self.barrier();
@@ -40,10 +40,10 @@ impl Frame<'_> {
     }
 
     /// Fills an RGBA8 image, makes its mips and seals it, for any later draw to sample.
-    pub fn fill_texture(&mut self, image: &Image, rgba: &[u8]) -> Result<()> {
+    pub(crate) fn fill_texture(&mut self, image: &Image, rgba: &[u8]) -> Result<()> {
         assert_eq!(rgba.len() as u64, image.size().as_u64vec2().element_product() * 4, "the texels fill the image");
         let staged = self.upload(rgba)?;
-        let (device, raw, layout) = (self.gpu.raw(), image.handle.raw, Access::COPY_WITHIN.layout);
+        let (device, raw, layout) = (self.gpu.raw(), image.raw, Access::COPY_WITHIN.layout);
         let corners = |level: u32| {
             let size = (image.size() >> level).max(UVec2::ONE);
             [vk::Offset3D::default(), vk::Offset3D { z: 1, ..offset(size) }]
@@ -67,13 +67,18 @@ impl Frame<'_> {
                 unsafe { device.cmd_blit_image(self.commands, raw, layout, raw, layout, &[blit], vk::Filter::LINEAR) };
             }
         }
-        self.use_image(image, Access::TEXTURE);
-        self.barrier();
+        self.seal(image);
         Ok(())
     }
 
+    /// Lets draws sample an image, until it is next put to another use.
+    pub(crate) fn seal(&mut self, image: &Image) {
+        self.use_image(image, Access::TEXTURE);
+        self.barrier();
+    }
+
     /// Copies each rectangle of one image to a place in another of the same format.
-    pub fn copy_rects(&mut self, from: &Image, to: &Image, moves: &[(Rect, UVec2)]) {
+    pub(crate) fn copy_rects(&mut self, from: &Image, to: &Image, moves: &[(Rect, UVec2)]) {
         if moves.is_empty() {
             return;
         }
@@ -93,12 +98,10 @@ impl Frame<'_> {
         self.barrier();
         let (source, target) = (Access::COPY_FROM.layout, Access::COPY_TO.layout);
         // SAFETY: the regions were checked, and the images are in these layouts.
-        unsafe {
-            self.gpu.raw().cmd_copy_image(self.commands, from.handle.raw, source, to.handle.raw, target, &regions)
-        };
+        unsafe { self.gpu.raw().cmd_copy_image(self.commands, from.raw, source, to.raw, target, &regions) };
     }
 
-    pub fn read_buffer<T>(&mut self, buffer: &Buffer) -> Result<Readback<T>> {
+    pub(crate) fn read_buffer<T>(&mut self, buffer: &Buffer) -> Result<Readback<T>> {
         let (span, _) = self.scratch.readbacks.take(self.gpu, buffer.size() as usize)?;
         self.use_buffer(buffer, Access::COPY_FROM);
         self.copy(buffer.whole(), span);
@@ -106,7 +109,7 @@ impl Frame<'_> {
     }
 
     /// `T` is one texel.
-    pub fn read_image<T>(&mut self, image: &Image) -> Result<Readback<T>> {
+    pub(crate) fn read_image<T>(&mut self, image: &Image) -> Result<Readback<T>> {
         let texel_bytes = if image.spec.format == vk::Format::R32G32B32A32_SFLOAT { 16 } else { 4 };
         assert_eq!(size_of::<T>(), texel_bytes, "the type suits the format");
         let texels = image.size().as_usizevec2().element_product();
@@ -115,9 +118,7 @@ impl Frame<'_> {
         self.barrier();
         let (layout, region) = (Access::COPY_FROM.layout, all_of(image, span));
         // SAFETY: the span holds every texel.
-        unsafe {
-            self.gpu.raw().cmd_copy_image_to_buffer(self.commands, image.handle.raw, layout, span.buffer, &[region])
-        };
+        unsafe { self.gpu.raw().cmd_copy_image_to_buffer(self.commands, image.raw, layout, span.buffer, &[region]) };
         Ok(self.hand_to_host(span))
     }
 
@@ -154,11 +155,12 @@ mod tests {
                 let resources = [(slot::LUMINANCE, (&source).into()), (slot::EXPOSURE, (&exposure).into())];
                 frame.dispatch(&pipeline, &resources, &(), crate::gpu::Groups::Grid(UVec2::ONE))?;
                 if forget {
-                    exposure.history.take();
+                    exposure.history.set(Default::default());
                 }
                 frame.read_buffer::<f32>(&exposure)
             };
-            queue.run(record, |_, _| Ok(())).unwrap();
+            queue.submit(record).unwrap();
+            queue.wait().unwrap();
             gpu.check()
         };
         run(false).unwrap();

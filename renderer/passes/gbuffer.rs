@@ -1,18 +1,15 @@
 //! Draws the visible surfaces into the G-buffer.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
-use crate::assets::{Assets, GpuMesh};
+use super::surfaces::draw_surfaces;
+use crate::assets::{GpuMesh, Uploaded};
 use crate::batch::Batcher;
 use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, Pipeline, RasterSpec, Resource};
-use crate::scene::{Scene, Viewpoint};
+use crate::scene::Viewpoint;
 use crate::shaders::{GBUFFER_FRAG, GBUFFER_VERT, slot};
-use crate::space::Rect;
 use crate::visible::SurfaceKey;
 
 const FORMATS: [Format; 4] =
@@ -68,29 +65,15 @@ impl GBufferPass {
     pub fn record(
         &self,
         frame: &mut Frame,
-        (scene, assets): (&Scene, &Assets),
+        world: Uploaded,
         viewpoint: &Viewpoint,
         surfaces: Batcher<SurfaceKey>,
         target: &GBuffer,
     ) -> Result<()> {
-        let (batches, placements) = surfaces.finish();
         let colors = [&target.color, &target.normal, &target.emission, &target.receiver];
         frame.raster("gbuffer", &colors, (&target.depth, Load::Clear), |pass| {
-            let (placements, screen) = (pass.upload(&placements)?, Rect::at(UVec2::ZERO, viewpoint.size));
-            pass.viewport(screen, screen);
             pass.push(&self.0, &viewpoint.clip_from_relative.as_mat4());
-            let mut materials = HashMap::new();
-            for batch in batches {
-                let (material, mesh) = (&scene.materials[batch.key.material], &assets.meshes[batch.key.mesh]);
-                let bound = match materials.entry(batch.key.material) {
-                    Entry::Occupied(entry) => *entry.get(),
-                    Entry::Vacant(entry) => *entry.insert(assets.materials.prepare(pass, &self.0, scene, material)?),
-                };
-                pass.bind(&self.0, Some(bound));
-                pass.sides(material.double_sided, batch.key.mirrored);
-                pass.draw(&mesh.streams(placements), mesh.indices(), batch.triangles, batch.instances);
-            }
-            Ok(())
+            draw_surfaces(pass, &self.0, (world, viewpoint), surfaces, |_, key| key)
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use glam::{DMat3, DMat4, DQuat, DVec3, DVec4, UVec2};
+use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, UVec2};
 
 use super::instance::WORLD_LIMIT;
 use super::{Result, check};
@@ -85,7 +85,7 @@ impl Camera {
         Viewpoint { eye: self.position, clip_from_relative, size, far_depth: 0.0 }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let (lens, planes) = match self.projection {
             Projection::Perspective { y_fov } => ((1e-6..PI).contains(&y_fov), self.near_m > 0.0),
             Projection::Orthographic { height_m } => {
@@ -120,6 +120,20 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
+    /// The position in the world of a point of the image, in pixels, at a depth.
+    pub fn world_from_pixel(&self, pixel: DVec2, depth: f64) -> DVec3 {
+        let clip = (pixel * 2.0 / self.size.as_dvec2() - 1.0).extend(depth);
+        self.eye + self.clip_from_relative.inverse().project_point3(clip)
+    }
+
+    /// That of an image which is one pixel of this one.
+    pub(crate) fn of_pixel(&self, pixel: UVec2) -> Self {
+        let size = self.size.as_dvec2();
+        let shift = DMat4::from_translation((size - 2.0 * pixel.as_dvec2() - 1.0).extend(0.0));
+        let clip_from_relative = shift * DMat4::from_scale(size.extend(1.0)) * self.clip_from_relative;
+        Self { clip_from_relative, size: UVec2::ONE, ..*self }
+    }
+
     pub(crate) fn frustum(&self) -> Frustum {
         Frustum::new(self.eye, self.clip_from_relative)
     }

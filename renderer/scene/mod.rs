@@ -11,6 +11,7 @@ mod light;
 mod material;
 mod mesh;
 mod pose;
+mod section;
 mod store;
 mod texture;
 
@@ -26,6 +27,7 @@ pub use light::{Light, LightKind, SpotFalloff};
 pub use material::{AlphaMode, Material, linear_from_srgb};
 pub use mesh::{Mesh, MeshData, Topology};
 pub use pose::{Influence, MorphTarget, Pose};
+pub use section::Section;
 pub(crate) use store::Stamp;
 use store::Store;
 pub use texture::{Filter, Sampler, Texture, TextureRef, Wrap};
@@ -93,6 +95,7 @@ pub struct Scene {
     pub(crate) textures: Store<TextureId, Texture>,
     pub(crate) materials: Store<MaterialId, Material>,
     pub(crate) instances: Store<InstanceId, Instance>,
+    sections: Vec<Section>,
     lights: Store<LightId, Light>,
     camera: Camera,
     ambient: Vec3,
@@ -115,6 +118,7 @@ impl Scene {
             textures: Store::new("texture"),
             materials: Store::new("material"),
             instances: Store::new("instance"),
+            sections: Vec::new(),
             lights: Store::new("light"),
             camera: Camera::default(),
             ambient: Vec3::ZERO,

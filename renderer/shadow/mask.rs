@@ -1,12 +1,15 @@
 //! The shadow mask and everything that reading it takes. `include/mask_format.glsl` describes the format.
 
+use std::sync::Arc;
+
+use ash::vk;
 use glam::{DMat4, DVec3, DVec4, UVec2, Vec2};
 
 use super::ShadowSettings;
 use super::budget::{CODES_PER_BLOCK, MaskSize};
 use super::passes::Atlas;
 use crate::error::Result;
-use crate::gpu::{Buffer, Frame, Gpu, PassKind, Resource};
+use crate::gpu::{Buffer, Frame, Gpu, Layout, PassKind, Resource};
 use crate::scene::{LightId, Viewpoint};
 use crate::shaders::{
     BlockOwner, CounterData, DispatchData, FaceData, LightData, Pair, Tile, TileList, ViewData, slot,
@@ -67,16 +70,23 @@ impl Tables {
     }
 }
 
-/// The shadow system's result.
-pub(crate) struct Mask {
+/// The shadow system's result: each light's shadow on each pixel, and the atlas that it came from.
+pub struct Mask {
     pub(super) atlas: Atlas,
     pub(super) storage: Storage,
     pub(super) tables: Tables,
+    pub(super) reader: Arc<Layout>,
 }
 
 impl Mask {
+    /// The descriptor set that `shadows.glsl` reads, ready for any of the host's shaders that follow in this frame. It
+    /// holds until the shadow system is next recorded.
+    pub fn descriptor_set(&self, frame: &mut Frame) -> Result<vk::DescriptorSet> {
+        frame.descriptor_set(&self.reader, &self.resources())
+    }
+
     /// All that `include/mask.glsl` binds, but for the receivers' two images.
-    pub fn resources(&self) -> [(u32, Resource<'_>); 7] {
+    pub(crate) fn resources(&self) -> [(u32, Resource<'_>); 7] {
         [
             (slot::VIEW, (&self.tables.view).into()),
             (slot::LIGHTS, (&self.tables.lights).into()),
@@ -100,7 +110,7 @@ impl Mask {
         self.resources().into_iter().chain(private.map(|(slot, buffer)| (slot, buffer.into()))).collect()
     }
 
-    /// Where a light is in the light buffer, if it reaches the view.
+    /// Where a light is in the shaders' `lights`, if it reaches the view.
     pub fn light_index(&self, id: LightId) -> Option<u32> {
         self.tables.light_ids.iter().position(|&listed| listed == id).map(|index| index as u32)
     }

@@ -1,117 +1,155 @@
 //! The shadow system: depth, face normals, receiver bounds, lights and casters go in, and a mask comes out.
 
 mod budget;
+pub mod glsl;
 mod mask;
 mod passes;
 mod plan;
+mod receivers;
 mod settings;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use mask::Mask;
+use std::sync::Arc;
+
+use ash::vk;
+pub use mask::Mask;
 use mask::{Storage, Tables};
-use passes::{Atlas, FacesPass, MaskPasses, PyramidPass};
+use passes::{Atlas, FacesPass, MaskPasses, NormalsPass, PyramidPass};
 use plan::Planner;
+pub use receivers::Receivers;
 pub use settings::{Quality, ShadowSettings, ShadowStats, Shortcuts};
 
-use crate::assets::Assets;
+use crate::assets::Uploaded;
 use crate::atlas::{Layout, PlacedLight};
-use crate::error::Result;
-use crate::gpu::{Finished, Frame, Gpu, Image, Readback};
-use crate::scene::{Scene, Viewpoint};
-use crate::shaders::CounterData;
-use crate::space::Aabb;
+use crate::error::{Error, Result};
+use crate::gpu::{self, Fate, Frame, Gpu, Image, Pending};
+use crate::shaders::{CounterData, READER_FRAG};
 
-/// The surfaces that shadows fall on.
-pub(crate) struct Receivers<'a> {
-    pub viewpoint: Viewpoint,
-    pub depth: &'a Image,
-    /// R32_UINT, as `encode_receiver` in `include/common.glsl` writes it.
-    pub normals: &'a Image,
-    /// Boxes in the world that hold every visible receiver. The tighter they are, the less is drawn.
-    pub bounds: &'a [Aabb],
-}
-
-/// [`ShadowStats`] that lack the device's counts.
-pub(crate) struct PendingStats {
-    planned: ShadowStats,
-    block_capacity: u32,
-    counters: Readback<CounterData>,
-}
-
-impl PendingStats {
-    pub fn complete(self, finished: &Finished) -> ShadowStats {
-        let counters = finished.read(self.counters)[0];
-        let filtered = counters.blocks.min(self.block_capacity);
-        ShadowStats {
-            tiles_lit: counters.lit.into(),
-            tiles_dark: counters.dark.into(),
-            tiles_filtered: filtered.into(),
-            tiles_overflowed: u64::from(counters.blocks - filtered) + u64::from(counters.unlisted),
-            taps: counters.taps.into_iter().map(u64::from).sum(),
-            ..self.planned
-        }
-    }
-}
-
-pub(crate) struct ShadowSystem {
+struct Passes {
     faces: FacesPass,
     pyramid: PyramidPass,
-    passes: MaskPasses,
-    /// The planner knows what the mask's atlas holds, so they are made and dropped together.
-    kept: Option<(Planner, Mask)>,
+    normals: NormalsPass,
+    mask: MaskPasses,
+    reader: Arc<gpu::Layout>,
+}
+
+/// Makes the shadow mask of one view, and keeps its faces from frame to frame. It only records.
+pub struct ShadowSystem {
+    passes: Arc<Passes>,
+    mask: Option<Mask>,
+    /// It knows what the mask's atlas holds, provided that the frame which it planned was not abandoned.
+    planner: Option<(Planner, Fate)>,
+    derived_normals: Option<Image>,
 }
 
 impl ShadowSystem {
+    /// Compiles the pipelines.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self {
+        Ok(Self::with(Arc::new(Passes {
             faces: FacesPass::new(gpu)?,
             pyramid: PyramidPass::new(gpu)?,
-            passes: MaskPasses::new(gpu)?,
-            kept: None,
-        })
+            normals: NormalsPass::default(),
+            mask: MaskPasses::new(gpu)?,
+            reader: Arc::new(gpu::Layout::shared(gpu, &READER_FRAG)?),
+        })))
     }
 
-    /// The scene gives the lights and the casters.
+    /// A system for another view, with the same pipelines and an atlas of its own.
+    pub fn share(&self) -> Self {
+        Self::with(Arc::clone(&self.passes))
+    }
+
+    fn with(passes: Arc<Passes>) -> Self {
+        Self { passes, mask: None, planner: None, derived_normals: None }
+    }
+
+    /// That of [`Mask::descriptor_set`], for the host's pipeline layouts. It stays the library's.
+    pub fn descriptor_set_layout(&self) -> vk::DescriptorSetLayout {
+        self.passes.reader.set()
+    }
+
+    /// Records the mask. The scene gives the lights, the casters and the section planes; its camera is not used.
     pub fn record(
         &mut self,
         frame: &mut Frame,
-        (scene, assets): (&Scene, &Assets),
+        world: Uploaded,
         receivers: &Receivers,
         settings: &ShadowSettings,
-    ) -> Result<(&Mask, PendingStats)> {
-        let (gpu, viewpoint) = (frame.gpu, &receivers.viewpoint);
+    ) -> Result<(&Mask, Pending<ShadowStats>)> {
+        let stats =
+            frame.borrowing(&receivers.images(), |frame| self.record_passes(frame, world, receivers, settings))?;
+        Ok((self.mask()?, stats))
+    }
+
+    fn record_passes(
+        &mut self,
+        frame: &mut Frame,
+        Uploaded { scene, assets }: Uploaded,
+        receivers: &Receivers,
+        settings: &ShadowSettings,
+    ) -> Result<Pending<ShadowStats>> {
+        let (gpu, viewpoint, passes) = (frame.gpu, &receivers.viewpoint, &*self.passes);
+        // Put back only once its plan has been carried out.
+        let mut planner = self.planner.take().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner);
+        receivers.check()?;
         let (atlas_size, mask_size) = budget::divide(settings, gpu.limits(), viewpoint.size, scene.lights().len())?;
-        let kept = match self.kept.take().filter(|(_, mask)| mask.atlas.depth.size() == atlas_size) {
+        let kept = match self.mask.take().filter(|mask| mask.atlas.depth.size() == atlas_size) {
             Some(kept) => kept,
             None => {
+                planner = None;
                 let (atlas, storage) = (Atlas::new(gpu, atlas_size)?, Storage::new(gpu, mask_size)?);
-                (Planner::new(atlas_size, atlas.cache.size()), Mask { atlas, storage, tables: Tables::new(gpu)? })
+                Mask { atlas, storage, tables: Tables::new(gpu)?, reader: Arc::clone(&passes.reader) }
             }
         };
-        let (planner, mask) = self.kept.insert(kept);
+        let mask = self.mask.insert(kept);
         if mask.storage.size != mask_size {
             mask.storage = Storage::new(gpu, mask_size)?;
         }
+        let mut planner = planner.unwrap_or_else(|| Planner::new(atlas_size, mask.atlas.cache.size()));
 
         let plan = planner.plan(scene, viewpoint, receivers.bounds, settings)?;
         mask.write_tables(frame, (viewpoint, settings), plan.lights, &plan.faces)?;
-        self.passes.bin(frame, mask, receivers)?;
+        let normals = match receivers.normals {
+            Some(given) => given,
+            None => passes.normals.record(frame, mask, receivers.depth, &mut self.derived_normals)?,
+        };
+        let receivers = &Receivers { normals: Some(normals), ..*receivers };
+        passes.mask.bin(frame, mask, receivers)?;
         let changed = Vec::from_iter(plan.updates.iter().map(|update| (update.changed, update.slot_side)));
-        self.faces.record(frame, (scene, assets), plan.updates, &mask.atlas)?;
-        self.pyramid.record(frame, mask, &changed)?;
-        self.passes.fill(frame, mask, receivers)?;
+        passes.faces.record(frame, (scene, assets), plan.updates, &mask.atlas)?;
+        passes.pyramid.record(frame, mask, &changed)?;
+        passes.mask.fill(frame, mask, receivers)?;
 
         let planned = ShadowStats { memory_bytes: mask.atlas.bytes() + mask.storage.bytes(), ..plan.stats };
         let counters = frame.read_buffer(&mask.tables.counters)?;
-        Ok((mask, PendingStats { planned, block_capacity: mask_size.blocks, counters }))
+        self.planner = Some((planner, frame.fate()));
+        Ok(frame.later(move |finished| Ok(with_counts(planned, finished.read(counters)[0], mask_size.blocks))))
     }
 
-    /// The last frame's.
-    pub fn mask(&self) -> Option<&Mask> {
-        self.kept.as_ref().map(|(_, mask)| mask)
+    /// The last frame's, unless that failed or was abandoned.
+    pub fn mask(&self) -> Result<&Mask> {
+        self.planner().and(self.mask.as_ref().ok_or(Error::NoFrame))
     }
 
     /// The faces that the last frame used.
-    pub fn layout(&self) -> Option<(Layout, Vec<PlacedLight>)> {
-        self.kept.as_ref().map(|(planner, _)| planner.layout())
+    pub fn layout(&self) -> Result<(Layout, Vec<PlacedLight>)> {
+        self.planner().map(Planner::layout)
+    }
+
+    fn planner(&self) -> Result<&Planner> {
+        self.planner.as_ref().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner).ok_or(Error::NoFrame)
+    }
+}
+
+fn with_counts(planned: ShadowStats, counters: CounterData, block_capacity: u32) -> ShadowStats {
+    let filtered = counters.blocks.min(block_capacity);
+    ShadowStats {
+        tiles_lit: counters.lit.into(),
+        tiles_dark: counters.dark.into(),
+        tiles_filtered: filtered.into(),
+        tiles_overflowed: u64::from(counters.blocks - filtered) + u64::from(counters.unlisted),
+        taps: counters.taps.into_iter().map(u64::from).sum(),
+        ..planned
     }
 }

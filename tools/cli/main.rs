@@ -6,6 +6,7 @@ mod devices;
 mod encode;
 mod options;
 mod output;
+mod pipeline_cache;
 mod render;
 mod rig;
 mod stage;

@@ -7,6 +7,7 @@ use antumbra::{FrameStats, Offscreen, Settings};
 use anyhow::Result;
 
 use crate::options::Options;
+use crate::pipeline_cache;
 use crate::stage::Stage;
 
 /// All that a command needs to draw frames.
@@ -22,7 +23,10 @@ impl Rig {
     pub fn new(options: &Options) -> Result<Self> {
         thread::scope(|scope| {
             let loading = scope.spawn(|| Stage::load(&options.scene, options.frame.size));
-            let started = Gpu::new(options.frame.gpu()).and_then(|gpu| Ok((Offscreen::new(&gpu)?, gpu)));
+            let started = Gpu::new(options.frame.gpu()).and_then(|gpu| {
+                pipeline_cache::load(&gpu);
+                Ok((Offscreen::new(&gpu)?, gpu))
+            });
             let stage = loading.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
             let (offscreen, gpu) = started?;
             Ok(Self { stage, offscreen, gpu, settings: options.frame.settings() })
@@ -36,6 +40,7 @@ impl Rig {
 
     /// Fails on any validation message or leak, so it comes before a command writes its files.
     pub fn close(self) -> Result<()> {
+        pipeline_cache::save(&self.gpu);
         drop(self.offscreen);
         Ok(self.gpu.close()?)
     }

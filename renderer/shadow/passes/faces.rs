@@ -108,6 +108,7 @@ impl Painter<'_> {
                         cutout,
                         self.scene,
                         &self.scene.materials[id],
+                        &[],
                     )?),
                 };
                 pass.bind(cutout, Some(bound));

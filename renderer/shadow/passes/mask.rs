@@ -19,8 +19,9 @@ pub(in crate::shadow) struct MaskPasses {
 }
 
 fn resources<'a>(mask: &'a Mask, receivers: &Receivers<'a>) -> Vec<(u32, Resource<'a>)> {
+    let normals = receivers.normals.expect("normals were derived if none were given");
     let mut resources = mask.all_resources();
-    resources.extend([(slot::DEPTH_IMAGE, receivers.depth.into()), (slot::RECEIVER_IMAGE, receivers.normals.into())]);
+    resources.extend([(slot::DEPTH_IMAGE, receivers.depth.into()), (slot::RECEIVER_IMAGE, normals.into())]);
     resources
 }
 

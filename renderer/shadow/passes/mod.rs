@@ -2,12 +2,14 @@
 
 mod faces;
 mod mask;
+mod normals;
 mod pyramid;
 
 use glam::UVec2;
 
 pub(super) use faces::FacesPass;
 pub(super) use mask::MaskPasses;
+pub(super) use normals::NormalsPass;
 pub(super) use pyramid::PyramidPass;
 
 use crate::error::Result;

@@ -30,7 +30,9 @@ impl Culler<'_> {
         let tangent = self.tangents.into_iter().fold(0.0, f32::max);
         if !self.culling {
             !0
-        } else if bounds.distance_squared(glam::DVec3::ZERO) >= self.lens.range_m.powi(2) {
+        } else if bounds.distance_squared(glam::DVec3::ZERO) >= self.lens.range_m.powi(2)
+            || self.lens.cuts.remove(bounds)
+        {
             0
         } else if let Some((basis, _)) = self.lens.spot {
             let view = basis.view_from_relative();
@@ -56,7 +58,10 @@ impl Culler<'_> {
         };
         self.scene.meshes[instance.mesh].visit_pieces(accept, |triangles, (touched, bounds)| {
             let in_light = bounds.distance_squared(glam::DVec3::ZERO) < f64::from(self.lens.radius_m).powi(2);
-            let key = CasterKey { cutout: (has_holes || in_light).then_some(instance.material), mesh: instance.mesh };
+            let key = CasterKey {
+                cutout: (has_holes || in_light || self.lens.cuts.touch(&bounds)).then_some(instance.material),
+                mesh: instance.mesh,
+            };
             for face in faces_in(touched) {
                 let placement = placements[face].get_or_insert_with(|| {
                     let zoom = self.tangents[face].recip();

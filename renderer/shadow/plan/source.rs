@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Mat3, Vec3};
 
 use crate::atlas::{Basis, NearRule, WIDEST_SPOT};
 use crate::scene::{Light, LightId, LightKind, Scene, SceneIndex, SpotFalloff};
-use crate::shaders::{ANY_FACE, LightData, NO_FACES, WIDEST_KERNEL};
+use crate::shaders::{ANY_FACE, Cuts, LightData, NO_FACES, WIDEST_KERNEL};
 use crate::shadow::Quality;
 use crate::space::Aabb;
 
@@ -21,6 +21,7 @@ pub(super) struct Lens {
     pub radius_m: f32,
     /// A narrow spot's axes, and the tangent of its face's half-angle.
     pub spot: Option<(Basis, f32)>,
+    pub cuts: Cuts,
 }
 
 impl Lens {
@@ -62,8 +63,14 @@ impl Source {
     ) -> Self {
         let casts_shadow = light.casts_shadow && light.shadow_strength > 0.0;
         let soft = casts_shadow && quality != Quality::Hard;
-        let mut lens =
-            Lens { position: light.position, range_m: light.range_m.into(), radius_m: light.radius_m, spot: None };
+        let cuts = Cuts::around(scene, light.position, light.range_m.into());
+        let mut lens = Lens {
+            position: light.position,
+            range_m: light.range_m.into(),
+            radius_m: light.radius_m,
+            spot: None,
+            cuts,
+        };
         let nearest_m = if soft { nearest_caster(&lens, scene, index) as f32 } else { 0.0 }.max(lens.near_m());
         let mut data = LightData {
             position: (light.position - eye).as_vec3(),

@@ -38,7 +38,12 @@ impl FaceUpdate {
         Self {
             light,
             name: if lens.spot.is_some() { "spot face" } else { FACE_NAMES[index] },
-            params: CasterParams { near_m: lens.near_m(), radius_m: lens.radius_m, tangent: face.tangent(lens) },
+            params: CasterParams {
+                near_m: lens.near_m(),
+                radius_m: lens.radius_m,
+                tangent: face.tangent(lens),
+                cuts: lens.cuts.turned(lens.basis(index).view_from_relative()),
+            },
             region: face.rect(),
             slot_side: face.slot.side,
             changed: changed.unwrap_or(face.rect()),

@@ -1,0 +1,65 @@
+//! Finds the instance under a pixel by drawing that one pixel again, so that a frame which picks nothing pays nothing.
+
+use ash::vk::{Format, ImageUsageFlags};
+use glam::{DVec2, DVec3, UVec2};
+
+use super::surfaces::draw_surfaces;
+use crate::assets::{GpuMesh, Uploaded};
+use crate::batch::Batcher;
+use crate::error::Result;
+use crate::gpu::{Frame, Image, ImageSpec, LazyPipeline, Load, Pending, Pipeline, RasterSpec};
+use crate::scene::{InstanceId, Viewpoint};
+use crate::shaders::{GBUFFER_VERT, PICK_FRAG, PickParams};
+use crate::visible::visit_pieces;
+
+const FORMAT: Format = Format::R32_UINT;
+
+/// The surface that a pixel shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// It may have been removed since.
+    pub instance: InstanceId,
+    /// In the world, at the pixel's centre.
+    pub position: DVec3,
+}
+
+#[derive(Default)]
+pub(crate) struct Pick(LazyPipeline);
+
+impl Pick {
+    pub fn record(
+        &self,
+        frame: &mut Frame,
+        world: Uploaded,
+        viewpoint: &Viewpoint,
+        pixel: UVec2,
+    ) -> Result<Pending<Option<Hit>>> {
+        if pixel.cmpge(viewpoint.size).any() {
+            return Ok(frame.later(|_| Ok(None)));
+        }
+        let (gpu, viewpoint, streams) = (frame.gpu, viewpoint.of_pixel(pixel), GpuMesh::SURFACE);
+        let spec = RasterSpec { vertex: &GBUFFER_VERT, fragment: Some(&PICK_FRAG), streams, colors: &[FORMAT] };
+        let pipeline = self.0.get(|| Pipeline::raster(gpu, &spec))?;
+        let numbers = Image::new(gpu, "pick", ImageSpec::new(UVec2::ONE, FORMAT, ImageUsageFlags::COLOR_ATTACHMENT))?;
+        let depth = Image::new(gpu, "pick depth", ImageSpec::depth(UVec2::ONE))?;
+
+        let (mut surfaces, mut drawn) = (Batcher::default(), Vec::new());
+        visit_pieces(world.scene, &viewpoint, |piece| {
+            surfaces.add((piece.key, piece.instance), piece.triangles, piece.placement)
+        });
+        let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
+        frame.raster("pick", &[&numbers], (&depth, Load::Clear), |pass| {
+            draw_surfaces(pass, pipeline, (world, &viewpoint), surfaces, |pass, (key, instance)| {
+                pass.push(pipeline, &PickParams { clip_from_relative, number: drawn.len() as u32 });
+                drawn.push(instance);
+                key
+            })
+        })?;
+        let (number, depth) = (frame.read_image::<u32>(&numbers)?, frame.read_image::<f32>(&depth)?);
+        Ok(frame.later(move |finished| {
+            let (number, depth) = (finished.read(number)[0], finished.read(depth)[0]);
+            let position = viewpoint.world_from_pixel(DVec2::splat(0.5), depth.into());
+            Ok((depth != viewpoint.far_depth).then(|| Hit { instance: drawn[number as usize], position }))
+        }))
+    }
+}

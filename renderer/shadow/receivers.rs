@@ -1,0 +1,45 @@
+//! What the shadow system is told of the surfaces that shadows fall on.
+
+use ash::vk::Format;
+
+use crate::error::{Error, Result};
+use crate::gpu::Image;
+use crate::scene::Viewpoint;
+use crate::space::Aabb;
+
+/// The surfaces that shadows fall on.
+#[derive(Clone, Copy)]
+pub struct Receivers<'a> {
+    /// How `depth` was drawn, in either convention.
+    pub viewpoint: Viewpoint,
+    /// In any depth format. 16 bits are seldom enough to place a surface.
+    pub depth: &'a Image,
+    /// `R32_UINT`, as `encode_receiver` in `common.glsl` writes it: each triangle's own normal, and whether it receives
+    /// shadows. Without it, normals are derived from depth and every surface receives.
+    pub normals: Option<&'a Image>,
+    /// Boxes in the world that hold every visible receiver, transparent ones too. The tighter they are, the less is
+    /// drawn.
+    pub bounds: &'a [Aabb],
+}
+
+impl Receivers<'_> {
+    pub(super) fn images(&self) -> Vec<&Image> {
+        [self.depth].into_iter().chain(self.normals).collect()
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Viewpoint { eye, clip_from_relative, size, far_depth } = self.viewpoint;
+        let invertible = clip_from_relative.is_finite() && clip_from_relative.determinant() != 0.0;
+        let bounded = |bounds: &Aabb| bounds.is_empty() || (bounds.min.is_finite() && bounds.max.is_finite());
+        let rules = [
+            (eye.is_finite() && invertible, "viewpoint must be finite and invertible"),
+            (far_depth == 0.0 || far_depth == 1.0, "far depth must be 0 or 1"),
+            (self.images().iter().all(|image| image.size() == size), "images must have the viewpoint's size"),
+            (self.depth.is_depth(), "depth must have a depth format"),
+            (self.normals.is_none_or(|normals| normals.format() == Format::R32_UINT), "normals must be R32_UINT"),
+            (self.bounds.iter().all(bounded), "bounds must be finite"),
+        ];
+        let broken = rules.into_iter().find(|(holds, _)| !holds);
+        broken.map_or(Ok(()), |(_, rule)| Err(Error::Host(format!("the receivers' {rule}"))))
+    }
+}

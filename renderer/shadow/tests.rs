@@ -1,0 +1,39 @@
+//! Shadows from depth alone, against those from true normals.
+
+use glam::{UVec2, Vec4};
+
+use super::{Receivers, ShadowSettings, ShadowSystem};
+use crate::demo::Demo;
+use crate::gpu::{Frame, Gpu, GpuOptions, Pipeline, Queue};
+use crate::passes::{DebugView, GBuffer, GBufferPass, debug_view};
+use crate::shaders::DEBUG_VIEW_COMP;
+use crate::visible::Visible;
+use crate::{Assets, Picture};
+
+#[test]
+fn normals_from_depth_change_the_demos_shadows_by_under_a_thousandth() {
+    let (scene, size) = (Demo::lanterns().scene, UVec2::new(640, 360));
+    let gpu = Gpu::new(GpuOptions { validate: true, device: None }).unwrap();
+    let (mut queue, mut assets) = (Queue::new(&gpu).unwrap(), Assets::for_surfaces());
+    let (mut shadows, pipeline) =
+        (ShadowSystem::new(&gpu).unwrap(), Pipeline::compute(&gpu, &DEBUG_VIEW_COMP).unwrap());
+    let (gbuffer, pass) = (GBuffer::new(&gpu, size).unwrap(), GBufferPass::new(&gpu).unwrap());
+    let [given, derived] = [Some(&gbuffer.receiver), None].map(|normals| {
+        let record = |frame: &mut Frame| {
+            let (world, viewpoint) = (assets.update(frame, &scene)?, scene.camera().viewpoint(size));
+            let visible = Visible::find(&scene, &viewpoint);
+            pass.record(frame, world, &viewpoint, visible.surfaces, &gbuffer)?;
+            let receivers = Receivers { viewpoint, depth: &gbuffer.depth, normals, bounds: &visible.receivers };
+            let (mask, _) = shadows.record(frame, world, &receivers, &ShadowSettings::default())?;
+            let picture = debug_view(frame, &pipeline, (&gbuffer, mask), DebugView::Shadow, None)?;
+            Picture::<Vec4>::read(frame, &picture)
+        };
+        let picture = queue.submit(record).unwrap();
+        queue.wait().unwrap();
+        picture.take().unwrap().pixels
+    });
+    gpu.check().unwrap();
+    assert!(given.iter().filter(|pixel| pixel.x < 0.5).count() > given.len() / 20, "there are shadows");
+    let error = given.iter().zip(&derived).map(|(a, b)| (a.x - b.x).abs()).sum::<f32>() / given.len() as f32;
+    assert!(error < 1e-3, "the mean difference is {error}");
+}

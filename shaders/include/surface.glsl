@@ -1,0 +1,19 @@
+// What `gbuffer.vert` gives a fragment shader.
+#ifndef SURFACE_GLSL
+#define SURFACE_GLSL
+#include "material.glsl"
+#include "sections.glsl"
+
+layout(binding = 19) uniform Sections { Cuts cuts; };
+
+layout(location = 0) in vec4 relative_receives;
+layout(location = 1) in vec4 uvs;
+layout(location = 2) in vec4 color;
+layout(location = 3) in vec3 normal;
+layout(location = 4) in vec4 tangent;
+
+void discard_if_absent() {
+    if (is_hole(uvs, color.a)) discard;
+    DISCARD_IF_CUT(cuts, relative_receives.xyz);
+}
+#endif
