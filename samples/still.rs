@@ -3,9 +3,11 @@
 use antumbra::glam::{DAffine3, DVec3, Vec2, Vec3};
 use antumbra::gpu::{Gpu, GpuOptions};
 use antumbra::scene::{Camera, Instance, Light, Material, Mesh, Scene};
-use antumbra::{Offscreen, Settings, shapes};
+use antumbra::{Offscreen, Picture, Settings, shapes};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+pub fn draw() -> Result<Picture<[u8; 4]>> {
     let mut scene = Scene::new();
     let clay = scene.add_material(Material::srgb(Vec3::new(0.8, 0.7, 0.6)))?;
     for (shape, height) in [(shapes::plane(Vec2::splat(20.0)), 0.0), (shapes::cuboid(Vec3::ONE), 0.5)] {
@@ -17,7 +19,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut offscreen = Offscreen::new(&Gpu::new(GpuOptions::default())?)?;
     offscreen.render(&scene, &Settings::default())?;
-    let picture = offscreen.display()?;
+    Ok(offscreen.display()?)
+}
+
+fn main() -> Result<()> {
+    let picture = draw()?;
     let path = std::env::args().nth(1).unwrap_or("still.png".into());
     image::save_buffer(path, picture.pixels.as_flattened(), picture.size.x, picture.size.y, image::ColorType::Rgba8)?;
     Ok(())

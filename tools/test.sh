@@ -33,16 +33,18 @@ lint() {
 
 # The planted fault is a missing barrier that the layer must report, which proves that it is checking.
 test_synchronization() {
-    local tests=(cargo test --features planted-fault --lib --test gpu)
+    local tests=(cargo test --features planted-fault --lib --test gpu --test embed)
     set_up_newer_driver
     # Built first, so that the compiler and the linker do not load conda's libraries.
     run "${tests[@]}" --no-run
     run on_newer_driver "${tests[@]}"
 }
 
+# tests/embed checks what each sample draws. This checks the file that one writes: a lit floor and the cube's shadow.
 test_sample() {
     run cargo run --example still -- "$scratch/still.png"
-    [[ -s $scratch/still.png ]] || fail "the sample wrote no image"
+    [[ $(convert "$scratch/still.png" -format '%[fx:p{990,570}.r > 0.4 && p{480,310}.r == 0]' info:) == 1 ]] ||
+        fail "the sample's image does not show the shadow"
 }
 
 test_under_renderdoc() {
@@ -60,7 +62,8 @@ test_under_renderdoc() {
 }
 
 set_up_renderer
-install_packages vulkan-validationlayers shellcheck python3-venv
+install_packages vulkan-validationlayers shellcheck python3-venv \
+    xvfb xauth xdotool imagemagick libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 set_up_renderdoc
 set_up_rust_linters
 set_up_python_linters

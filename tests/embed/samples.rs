@@ -1,0 +1,67 @@
+//! Runs the samples' own code.
+
+#[allow(dead_code)]
+#[path = "../../samples/shadows_only/main.rs"]
+mod shadows_only;
+#[allow(dead_code)]
+#[path = "../../samples/still.rs"]
+mod still;
+
+use antumbra::glam::{DVec3, UVec2};
+use antumbra::scene::Camera;
+use antumbra::{DebugView, Offscreen, Picture, Settings};
+
+use crate::embedded;
+use crate::support::*;
+
+fn halves(picture: &Rgba) -> [Rgba; 2] {
+    let size = picture.size / UVec2::new(2, 1);
+    let rows = |half| picture.pixels.chunks(size.x as usize).skip(half).step_by(2).flatten().copied().collect();
+    [0, 1].map(|half| Picture { size, pixels: rows(half) })
+}
+
+#[test]
+fn still_shows_the_shadow() {
+    assert!(shows_the_shadow(&still::draw().unwrap()));
+}
+
+#[test]
+fn a_device_made_from_the_requirements_draws() {
+    let picture = with_device(|handles| embedded::draw(handles, SIZE)).unwrap();
+    assert!(shows_the_shadow(&halves(&picture)[0]));
+}
+
+#[test]
+fn embedded_shows_what_two_separate_renderers_would() {
+    validated(|gpu| {
+        let [front, top] = halves(&embedded::draw(&gpu.handles(), SIZE)?);
+        let (mut scene, settings) = (scene(), Settings { size: SIZE, ..Settings::default() });
+        assert_same(&front, &reference(gpu, &scene, &settings)?);
+        scene.set_camera(Camera::looking_at(DVec3::Y * 7.0, DVec3::ZERO))?;
+        assert_same(&top, &reference(gpu, &scene, &settings)?);
+        Ok(())
+    });
+}
+
+#[test]
+fn shadows_only_has_the_full_renderers_shadows_and_shades_its_glass() {
+    validated(|gpu| {
+        let (size, mut offscreen) = (SIZE * 2, Offscreen::new(gpu)?);
+        offscreen.render(&scene(), &Settings { size, ..Settings::default() })?;
+        let (full, surfaces) = (offscreen.debug_view(DebugView::Shadow, None)?, offscreen.luminance()?);
+        for (gives_normals, allowed) in [(true, 3e-4), (false, 1e-3)] {
+            let picture = shadows_only::draw(&gpu.handles(), size, gives_normals)?;
+            let errors = picture.pixels.iter().zip(&full.pixels).zip(&surfaces.pixels);
+            let errors = errors.map(|((own, full), surface)| (f32::from(own[3]) / 255.0 - full.x).abs() * surface.w);
+            let error = errors.sum::<f32>() / full.pixels.len() as f32;
+            println!("normals: {gives_normals}, mean difference: {error}");
+            assert!(error < allowed);
+            assert_eq!([color_at(&picture, LIT)[3], color_at(&picture, SHADED)[3]], [255, 0]);
+
+            let glass = |z| color_at(&picture, DVec3::new(-1.0, 0.2, z));
+            let ([red, _, blue, _], shaded) = (glass(1.15), glass(0.1));
+            assert!(blue > red + 80 && shaded[2] == 0, "the glass is {:?} and {shaded:?}", glass(1.15));
+        }
+        Ok(())
+    });
+}
