@@ -66,6 +66,8 @@ layouts! {
         /// Colour times candela.
         intensity: Vec3,
         radius_m: f32,
+        /// For a directional light, the distance of the point light that stands for it; otherwise 0.
+        sun_m: f32,
         /// Zero for a point light.
         direction: Vec3,
         cos_outer: f32,
@@ -80,6 +82,8 @@ layouts! {
         nearest: f32,
         /// Its six records in the face buffer.
         first_face: u32,
+        /// How many of them a directional light uses.
+        cascades: u32,
         /// The one that a narrow spot uses.
         only_face: u32,
         /// Into the axes in which its faces are those of a cube.
@@ -87,8 +91,10 @@ layouts! {
     }
 
     struct FaceData {
-        /// The region's centre in the atlas, in texels.
+        /// Where the face's axis meets the atlas. Positions in a face are in texels from there.
         centre: Vec2,
+        /// The position of the region's middle, which is 0 unless the face is cropped.
+        middle: Vec2,
         /// Half the region's side, in texels.
         half_size: f32,
         /// That, less the guard band.
@@ -205,7 +211,9 @@ layouts! {
     struct CasterParams {
         near_m: f32,
         radius_m: f32,
-        /// Of the whole region.
+        sun_m: f32,
+        /// The middle of the region, and half of its side, in tangents.
+        centre: Vec2,
         tangent: f32,
         /// In the face's axes, relative to the light.
         cuts: Cuts,

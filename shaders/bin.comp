@@ -32,7 +32,7 @@ void find_candidates(vec3 low, vec3 high, uint words) {
 
 // Roughly the illuminance that a light gives a tile, and never 0.
 float importance(LightData light, Tile tile) {
-    vec3 offset = light.position - 0.5 * (tile.low + tile.high), size = tile.high - tile.low;
+    vec3 offset = offset_to(light, 0.5 * (tile.low + tile.high)), size = (tile.high - tile.low) * float(light.sun_m == 0.0);
     vec3 gap = max(abs(offset) - 0.5 * size, 0.0);
     float distance_squared = max(dot(offset, offset) + 0.25 * dot(size, size), 1e-12);
     float facing = clamp(dot(offset, tile.normal) * inversesqrt(distance_squared) + tile.spread_normal, 0.05, 1.0);

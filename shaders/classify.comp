@@ -152,13 +152,13 @@ uint judge(inout Bound bound, Findings found, LightData light, Patch tile) {
 }
 
 uint classify(LightData light, Patch tile, inout Bound bound) {
-    if (tile.height + tile.tilt_m <= 0.0) return AVERTED;
+    if (tile.height + tile.tilt_m + light.radius_m <= 0.0) return AVERTED;
     float radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
     for (int round = 0; round < ROUNDS; ++round) {
         // Taps stay with the face that their bound was found on.
         if (bound.face == ANY_FACE) bound.face = face_holding(light, tile, radius);
         Findings found = NOTHING;
-        for (uint left = faces_touched(bound.face, tile, radius); left != 0u; left &= left - 1u) {
+        for (uint left = faces_touched(light, bound.face, tile, radius); left != 0u; left &= left - 1u) {
             read_cells(found, light, tile, footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius));
         }
         uint verdict = judge(bound, found, light, tile);
@@ -173,7 +173,7 @@ uint classify(LightData light, Patch tile, inout Bound bound) {
     vec4 moments = vec4(0.0);
     bool complete = true;
     float scale = bound.nearest;
-    for (uint left = faces_touched(bound.face, tile, radius); left != 0u; left &= left - 1u) {
+    for (uint left = faces_touched(light, bound.face, tile, radius); left != 0u; left &= left - 1u) {
         Footprint print = footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius);
         complete = read_texels(found, moments, light, tile, print, bound) && complete;
     }

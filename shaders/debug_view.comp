@@ -55,7 +55,7 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     Shadow shadow = shadow_at(light, brightest.bound, receiver, spiral_of(pixel));
     if (shadow.blocker_m < 0.0) return NO_BLOCKER;
     float pixels = shadow.half_width_m / pixel_size_at(receiver.position);
-    return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / distance(receiver.position, light.position), 0.0);
+    return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / (distance(receiver.position, light.position) + 0.1 * light.sun_m), 0.0);
 }
 
 // The share of the tile's lights that are filtered (red), proved lit (green) and proved dark (blue). Those that
@@ -81,7 +81,7 @@ vec3 atlas_view(ivec2 pixel) {
         if (!is_shown(i) || lights[i].first_face == NO_FACES) continue;
         for (uint side = 0u; side < 6u; ++side) {
             FaceData face = faces[lights[i].first_face + side];
-            float from_centre = greatest(abs(texel - face.centre));
+            float from_centre = greatest(abs(texel - face.centre - face.middle));
             if (face.inverse_near == 0.0 || from_centre >= face.half_size) continue;
             float inverse_z = texelFetch(atlas, ivec2(texel), 0).x * face.inverse_near;
             float grey = inverse_z > 0.0 ? 0.3 + 0.6 * abs(fract(log2(inverse_z) / 2.0) * 2.0 - 1.0) : 0.12;

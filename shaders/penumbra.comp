@@ -46,7 +46,7 @@ void main() {
             uint code = CODE_UNUSED;
             if (receiver.receives && reaches(light, receiver.position - margin, receiver.position + margin)) {
                 Shadow shadow = shadow_at(light, pair.bound, receiver, spiral);
-                vec3 to_light = normalize(light.position - receiver.position);
+                vec3 to_light = normalize(offset_to(light, receiver.position));
                 uint widths = smoothing_width(right, to_light, shadow.half_width_m)
                     | smoothing_width(down, to_light, shadow.half_width_m) << 2;
                 code = encode_visibility(shadow.visibility) | (shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths);

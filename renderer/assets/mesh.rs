@@ -40,7 +40,7 @@ impl Placement {
 pub(crate) struct GpuMesh {
     pub(super) stamp: Stamp,
     buffer: Buffer,
-    /// Of the attributes, the indices and the welded indices. Positions come first.
+    /// Of the attributes, the indices and the proxy's indices. Positions come first.
     offsets: [u64; 3],
 }
 
@@ -80,13 +80,13 @@ impl GpuMesh {
     pub(super) fn new(frame: &mut Frame, mesh: &Mesh, stamp: Stamp) -> Result<Self> {
         let data = mesh.data();
         let attributes = Vec::from_iter((0..data.positions.len()).map(|vertex| attributes(data, vertex)));
-        let positions = meshopt::VertexDataAdapter::new(cast_slice(&data.positions), size_of::<Vec3>(), 0);
-        let welded = meshopt::generate_shadow_indices(&data.indices, &positions.expect("the stride is a position's"));
         let mut bytes = cast_slice(&data.positions).to_vec();
-        let offsets = [cast_slice(&attributes), cast_slice(&data.indices), cast_slice(&welded)].map(|part: &[u8]| {
-            bytes.extend_from_slice(part);
-            (bytes.len() - part.len()) as u64
-        });
+        let offsets = [cast_slice(&attributes), cast_slice(&data.indices), cast_slice(&mesh.proxy.indices)].map(
+            |part: &[u8]| {
+                bytes.extend_from_slice(part);
+                (bytes.len() - part.len()) as u64
+            },
+        );
         let buffer = Buffer::new::<u8>(frame.gpu, &format!("mesh {}", data.name), bytes.len())?;
         frame.fill_geometry(&buffer, &bytes)?;
         Ok(Self { stamp, buffer, offsets })
@@ -104,8 +104,8 @@ impl GpuMesh {
         self.buffer.geometry().from(self.offsets[1])
     }
 
-    /// The same triangles, with one vertex for each position.
-    pub fn welded_indices(&self) -> Span {
+    /// Those of the mesh's proxy, for solid casters.
+    pub fn proxy_indices(&self) -> Span {
         self.buffer.geometry().from(self.offsets[2])
     }
 }

@@ -88,7 +88,7 @@ impl Window {
 /// A face with its region and its matrices. "Relative" positions are world positions less the light's centre.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlacedFace {
-    /// The index of the cube face; `None` for the single face of a spot.
+    /// The index of the cube face; `None` for the single face of a spot, and for a cascade.
     pub face: Option<usize>,
     /// Its texels, which are also the viewport and the scissor.
     pub region: Region,
@@ -131,12 +131,20 @@ impl PlacedFace {
         Self { face, region, basis, window, view_from_relative, clip_from_view, clip_from_relative }
     }
 
+    /// The same face as a cascade of a directional light. Its tangents are offsets over `distance_m`, and its depth
+    /// falls linearly along its axis: (1 − z / `distance_m`) / 2.
+    pub fn parallel(self, distance_m: f32) -> Self {
+        let (lens, shift) = (self.clip_from_view, self.clip_from_view.z_axis.with_z(0.5));
+        let clip_from_view =
+            Mat4::from_cols(lens.x_axis / distance_m, lens.y_axis / distance_m, Vec4::Z * -0.5 / distance_m, shift);
+        Self { clip_from_view, clip_from_relative: clip_from_view * self.view_from_relative, ..self }
+    }
+
     /// Where a point falls in the target, if that is inside the region. Texel centres are at halves.
     pub fn texel(&self, relative: Vec3) -> Option<Vec2> {
-        let view = self.basis.view_from_relative() * relative;
-        let (half_size, half_covered) = (self.region.size as f32 / 2.0, self.region.covered as f32 / 2.0);
-        let offset = (view.truncate() / view.z - self.window.centre) / self.window.half * half_covered;
-        let inside = view.z > 0.0 && offset.abs().cmple(Vec2::splat(half_size)).all();
+        let (clip, half_size) = (self.clip_from_relative * relative.extend(1.0), self.region.size as f32 / 2.0);
+        let offset = Vec2::new(clip.x, clip.y) / clip.w * half_size;
+        let inside = clip.w > 0.0 && offset.abs().cmple(Vec2::splat(half_size)).all();
         inside.then(|| self.region.origin.as_vec2() + half_size + offset)
     }
 }

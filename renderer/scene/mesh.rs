@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::instance::WORLD_LIMIT;
 use super::pose::Reach;
+use super::proxy::Proxy;
 use super::{Influence, MorphTarget, Result, check};
 use crate::space::{Aabb, Bvh};
 
@@ -66,6 +67,7 @@ pub struct Mesh {
     data: MeshData,
     /// Its leaves are the pieces, as ranges of primitives. Their boxes take no account of a pose.
     pub(crate) pieces: Bvh,
+    pub(crate) proxy: Proxy,
     pub(super) reach: Reach,
 }
 
@@ -79,7 +81,8 @@ impl Mesh {
             Topology::Lines => data.cut::<2>(),
             Topology::Points => data.cut::<1>(),
         };
-        Ok(Self { reach: Reach::new(&data), data, pieces })
+        let proxy = if data.topology == Topology::Triangles { Proxy::new(&data, &pieces) } else { Proxy::default() };
+        Ok(Self { reach: Reach::new(&data), data, pieces, proxy })
     }
 
     /// The vertices as given, and the primitives in another order.

@@ -78,15 +78,28 @@ impl Bvh {
 
     /// Visits, in order, each leaf that `accept` passes along with all its ancestors. `accept` returns what it
     /// worked out about the box, which `visit` gets for a leaf.
-    pub fn leaves<R>(&self, mut accept: impl FnMut(&Aabb) -> Option<R>, mut visit: impl FnMut(Range<usize>, R)) {
+    pub fn leaves<R>(&self, accept: impl FnMut(&Aabb) -> Option<R>, visit: impl FnMut(Range<usize>, R)) {
+        self.groups(0, accept, visit);
+    }
+
+    /// [`Bvh::leaves`], counting any node of up to `most` items as a leaf.
+    pub fn groups<R>(
+        &self,
+        most: usize,
+        mut accept: impl FnMut(&Aabb) -> Option<R>,
+        mut visit: impl FnMut(Range<usize>, R),
+    ) {
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
             match accept(&node.bounds) {
-                Some(found) if self.is_leaf(index) => visit(widen(&node.items), found),
-                Some(_) => {}
-                None => index = node.skip as usize - 1,
+                Some(found) if self.is_leaf(index) || node.items.len() <= most => visit(widen(&node.items), found),
+                Some(_) => {
+                    index += 1;
+                    continue;
+                }
+                None => {}
             }
-            index += 1;
+            index = node.skip as usize;
         }
     }
 

@@ -2,6 +2,10 @@
 //
 // A face's texel at tangents (u, v) stands for the ray (u, v, 1), and holds 1 / z of what that ray meets first. Over
 // any plane 1 / z is linear in u and v, so "in front of this plane" is a linear threshold on texels.
+//
+// A directional light is made a point light by a projective map of space, which keeps planes flat and sends its
+// parallel rays through one point, `sun_m` before the middle of the scene. So it shares all that follows. Its faces
+// are cascades, which all look along its axis.
 #ifndef ATLAS_GLSL
 #define ATLAS_GLSL
 #include "view.glsl"
@@ -9,7 +13,34 @@
 layout(binding = 4) readonly buffer Faces { FaceData faces[]; };
 layout(binding = 5) uniform sampler2D atlas;
 
-uint face_toward(vec3 direction) {
+// Takes a position and a normal into the light's axes, relative to the light.
+void into_light(LightData light, inout vec3 position, inout vec3 normal) {
+    position = light.light_from_world * (position - light.position);
+    normal = light.light_from_world * normal;
+    if (light.sun_m > 0.0) {
+        normal = normalize(normal - vec3(0.0, 0.0, dot(normal, position) / light.sun_m));
+        position = vec3(position.xy, light.sun_m) / (1.0 - position.z / light.sun_m);
+    }
+}
+
+// The least and the greatest position at which a tap stays inside a face's region.
+vec4 tap_limits(FaceData face) { return face.middle.xyxy + (face.half_size - 0.501) * vec4(-1.0, -1.0, 1.0, 1.0); }
+
+// Whether a rectangle of tangents, least corner first, is within those limits.
+bool holds(FaceData face, vec4 tangents) {
+    vec4 beyond = (tangents * face.scale - tap_limits(face)) * vec4(-1.0, -1.0, 1.0, 1.0);
+    return greatest(beyond) <= 0.0 && face.inverse_near > 0.0;
+}
+
+// The finest cascade that holds a rectangle of tangents, or else the coarsest.
+uint cascade_holding(LightData light, vec4 tangents) {
+    uint cascade = 0u;
+    while (cascade + 1u < light.cascades && !holds(faces[light.first_face + cascade], tangents)) ++cascade;
+    return cascade;
+}
+
+uint face_toward(LightData light, vec3 direction) {
+    if (light.sun_m > 0.0) return cascade_holding(light, direction.xyxy / direction.z);
     vec3 size = abs(direction);
     uint axis = size.x >= greatest(size.yz) ? 0u : size.y >= size.z ? 1u : 2u;
     float along = axis == 0u ? direction.x : axis == 1u ? direction.y : direction.z;
@@ -17,13 +48,14 @@ uint face_toward(vec3 direction) {
 }
 
 // Into a cube face's right, down and forward, as `atlas::Basis::CUBE` has them.
-vec3 into_face(uint face, vec3 v) {
+vec3 into_face(LightData light, uint face, vec3 v) {
+    face = light.sun_m > 0.0 ? 4u : face;
     vec3 turned = mix(mix(v, v.zxy, bvec3(face < 4u)), v.yzx, bvec3(face < 2u));
     float side = (face & 1u) == 0u ? 1.0 : -1.0;
     return turned * vec3(side, 1.0, side);
 }
 
-// 1 / z of the four texels around a corner, which is given in texels from the face's centre.
+// 1 / z of the four texels around a corner, which is a position in the face.
 vec4 gather(FaceData face, vec2 corner) {
     return textureGather(atlas, (face.centre + corner) * view.atlas_texel) * face.inverse_near;
 }

@@ -60,11 +60,14 @@ struct Probe {
 
 Probe probe_of(LightData light, uint index, Subject subject) {
     FaceData face = faces[light.first_face + index];
-    float offset = min(clearance(face, subject.distance_m, subject.height) + subject.error_m, 0.5 * subject.height);
-    vec3 to_light = into_face(index, subject.position) * (-1.0 / subject.distance_m);
+    // With only the light's rim above the horizon, the plane is tipped until it just clears the light's centre.
+    float height = subject.height > 0.0 ? subject.height : 0.8 * subject.distance_m / face.scale;
+    vec3 normal = subject.normal - subject.position * ((height - subject.height) / square(subject.distance_m));
+    float offset = min(clearance(face, subject.distance_m, height) + subject.error_m, 0.5 * height);
+    vec3 to_light = into_face(light, index, subject.position) * (-1.0 / subject.distance_m);
     return Probe(
         face,
-        threshold_of(face, into_face(index, subject.normal), subject.height - offset),
+        threshold_of(face, into_face(light, index, normal), height - offset),
         threshold_of(face, to_light, subject.distance_m - offset));
 }
 
@@ -80,8 +83,8 @@ struct Tap {
 
 // `direction` is in the face's axes. Taps never leave the face's own region.
 Tap tap(Probe probe, vec3 direction) {
-    float limit = probe.face.half_size - 0.501;
-    vec2 at = clamp(direction.xy * (probe.face.scale / max(direction.z, TINY)), -limit, limit) + 0.5;
+    vec4 limits = tap_limits(probe.face);
+    vec2 at = clamp(direction.xy * (probe.face.scale / max(direction.z, TINY)), limits.xy, limits.zw) + 0.5;
     vec2 corner = floor(at);
     vec4 inverse_z = gather(probe.face, corner);
     vec4 threshold = max(max(thresholds_around(probe.surface, corner), thresholds_around(probe.front, corner)), 0.0);
@@ -117,9 +120,9 @@ Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;
     Probe probe = kernel.probe;
     if (kernel.crosses_faces) {
-        uint face = face_toward(direction);
+        uint face = face_toward(light, direction);
         probe = probe_of(light, face, subject);
-        direction = into_face(face, direction);
+        direction = into_face(light, face, direction);
     }
     return tap(probe, direction);
 }
@@ -210,17 +213,17 @@ int tap_count(Bound bound, float texels, uint most) {
 }
 
 Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral) {
-    vec3 position = light.light_from_world * (receiver.position - light.position);
-    vec3 normal = light.light_from_world * receiver.normal;
+    vec3 position = receiver.position, normal = receiver.normal;
+    into_light(light, position, normal);
     float distance_m = length(position), height = -dot(position, normal);
-    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, height <= 0.0);
-    if (height > 0.0) {
+    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, height + light.radius_m <= 0.0);
+    if (!shadow.averted) {
         Subject subject = Subject(position, normal, distance_m, height, position_error(receiver.position, distance_m));
         bool crosses_faces = bound.face == ANY_FACE;
         uint face = bound.face;
-        if (crosses_faces) face = face_toward(position);
+        if (crosses_faces) face = face_toward(light, position);
         Probe probe = probe_of(light, face, subject);
-        vec3 in_face = into_face(face, position), middle = mix(in_face, position, bvec3(crosses_faces));
+        vec3 in_face = into_face(light, face, position), middle = mix(in_face, position, bvec3(crosses_faces));
         Kernel kernel = Kernel(middle, axes_across(middle / distance_m), crosses_faces, probe);
         float texel_m = max(in_face.z, TINY) / probe.face.scale;
         // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
@@ -249,10 +252,10 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
             }
         }
         if (radius > least) {
-            vec3 facing = mix(into_face(face, normal), normal, bvec3(crosses_faces));
+            vec3 facing = mix(into_face(light, face, normal), normal, bvec3(crosses_faces));
             int taps = tap_count(bound, radius / texel_m, view.filter_taps);
             layers.radii.x = SHRINK * sqrt(max(square(radius) - DEBLUR * square(texel_m), 0.0));
-            hidden = filter_disc(light, subject, kernel, spiral, facing * kernel.axes * (light.radius_m / height), layers, taps);
+            hidden = filter_disc(light, subject, kernel, spiral, facing * kernel.axes * (light.radius_m / max(height, 0.1 * light.radius_m + TINY)), layers, taps);
             shadow.taps += layers.split > 0.0 && layers.radii.y > 0.0 ? 2 * taps : taps;
         }
         shadow.visibility = clamp(1.0 - hidden, 0.0, 1.0);

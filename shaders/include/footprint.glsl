@@ -22,16 +22,25 @@ struct Patch {
 
 Patch patch_of(LightData light, Tile tile) {
     mat3 turn = light.light_from_world;
-    vec3 middle = 0.5 * (tile.low + tile.high), offset = middle - light.position;
-    vec3 extent = 0.5 * (tile.high - tile.low);
-    float far_m = length(abs(offset) + extent);
+    vec3 middle = 0.5 * (tile.low + tile.high), half_size = 0.5 * (tile.high - tile.low);
+    vec3 centre = middle, anchor = tile.anchor, normal = tile.normal, unused = normal;
+    into_light(light, centre, unused);
+    into_light(light, anchor, normal);
+    vec3 extent = mat3(abs(turn[0]), abs(turn[1]), abs(turn[2])) * half_size;
+    // The map that brings a directional light in stretches the scene by no more than this.
+    float stretch = light.sun_m > 0.0 ? 1.5 : 1.0;
+    if (light.sun_m > 0.0) {
+        float deepest = 1.0 / (light.sun_m / centre.z - extent.z / light.sun_m);
+        extent = (vec3(extent.xy, 0.0) + abs(centre) * extent.z / light.sun_m) * deepest;
+    }
+    float far_m = length(abs(centre) + extent);
     // Rounding moves a pixel by less than this.
-    float rounding = 1e-6 * (greatest(abs(middle)) + far_m);
-    float error_m = position_error(middle + sign(view.pixel_size.xyz) * extent, far_m + 2.0 * greatest(extent));
+    float rounding = 5e-7 * (greatest(abs(middle)) + far_m);
+    float error_m = position_error(middle + sign(view.pixel_size.xyz) * half_size, far_m + 2.0 * greatest(half_size));
+    float spread_m = stretch * tile.spread_m, spread_normal = stretch * tile.spread_normal;
     return Patch(
-        turn * offset, mat3(abs(turn[0]), abs(turn[1]), abs(turn[2])) * extent + rounding, turn * tile.normal,
-        max(length(max(abs(offset) - extent, 0.0)), TINY), far_m, dot(light.position - tile.anchor, tile.normal),
-        tile.spread_m + tile.spread_normal * far_m + rounding, tile.spread_m, tile.spread_normal, error_m,
+        centre, extent + rounding, normal, max(length(max(abs(centre) - extent, 0.0)), TINY), far_m,
+        -dot(anchor, normal), spread_m + spread_normal * far_m + rounding, spread_m, spread_normal, error_m,
         pixel_size_at(middle));
 }
 
@@ -42,26 +51,34 @@ vec4 tangents_of(vec3 centre, vec3 extent, float near_z) {
     return sides * mix(inverse_z.xxxx, inverse_z.yyyy, greaterThan(sides * vec4(-1.0, -1.0, 1.0, 1.0), vec4(0.0)));
 }
 
-// The face whose region, guard band included, holds every tap within `radius` of the tile; or ANY_FACE.
-uint face_holding(LightData light, Patch tile, float radius) {
-    uint index = face_toward(tile.centre);
-    FaceData face = faces[light.first_face + index];
-    vec4 tangents = tangents_of(into_face(index, tile.centre), abs(into_face(index, tile.extent)) + radius, TINY);
-    return greatest(abs(tangents)) * face.scale < face.half_size - 0.501 ? index : ANY_FACE;
-}
-
-// A bit for each face that a tap can fall on.
-uint faces_touched(uint only_face, Patch tile, float radius) {
+// A bit for each face that a tap within `radius` of the tile can fall on.
+uint faces_touched(LightData light, uint only_face, Patch tile, float radius) {
+    if (only_face != ANY_FACE) return 1u << only_face;
     vec3 extent = tile.extent + radius;
+    if (light.sun_m > 0.0) {
+        // A cascade overlaps a rectangle just when it holds that rectangle turned inside out.
+        vec4 tangents = tangents_of(tile.centre, extent, TINY);
+        return (2u << cascade_holding(light, tangents)) - (1u << cascade_holding(light, tangents.zwxy));
+    }
     vec3 aside = max(abs(tile.centre) - extent, 0.0);
     vec3 needed = max(aside.yzx, aside.zxy);
     uvec3 bits = uvec3(greaterThanEqual(extent + tile.centre, needed)) + 2u * uvec3(greaterThanEqual(extent - tile.centre, needed));
-    return only_face == ANY_FACE ? bits.x | bits.y << 2 | bits.z << 4 : 1u << only_face;
+    return bits.x | bits.y << 2 | bits.z << 4;
+}
+
+// The one face that serves every such tap, if need be with its guard band; or ANY_FACE.
+uint face_holding(LightData light, Patch tile, float radius) {
+    uint touched = faces_touched(light, ANY_FACE, tile, radius);
+    if ((touched & touched - 1u) == 0u) return findLSB(touched | 32u);
+    if (light.sun_m > 0.0) return ANY_FACE;
+    uint index = face_toward(light, tile.centre);
+    vec3 centre = into_face(light, index, tile.centre), extent = abs(into_face(light, index, tile.extent));
+    return holds(faces[light.first_face + index], tangents_of(centre, extent + radius, TINY)) ? index : ANY_FACE;
 }
 
 struct Footprint {
     FaceData face;
-    // The least and greatest corner that a tap can gather at, in texels from the face's centre...
+    // The least and greatest corner that a tap can gather at...
     vec4 corners;
     // ...and that a centre tap can.
     vec4 centres;
@@ -80,12 +97,13 @@ Footprint footprint_of(LightData light, uint index, bool shared_edges, Patch til
     Footprint print;
     FaceData face = faces[light.first_face + index];
     print.face = face;
-    vec3 centre = into_face(index, tile.centre), extent = abs(into_face(index, tile.extent));
+    vec3 centre = into_face(light, index, tile.centre), extent = abs(into_face(light, index, tile.extent));
     float aside = greatest(abs(centre.xy) - extent.xy - radius);
     float near_z = max(max(centre.z - extent.z - radius, shared_edges ? aside : 0.0), 1e-6 * tile.far_m);
-    float limit = min(face.half_size - 0.501, shared_edges ? face.scale + 0.01 : HUGE);
-    print.corners = floor(clamp(tangents_of(centre, extent + radius, near_z) * face.scale, -limit, limit) + 0.5);
-    print.centres = floor(clamp(tangents_of(centre, extent, near_z) * face.scale, -limit, limit) + 0.5);
+    vec4 limits = tap_limits(face);
+    float edge = shared_edges ? face.scale + 0.01 : HUGE;
+    print.corners = floor(clamp(clamp(tangents_of(centre, extent + radius, near_z) * face.scale, -edge, edge), limits.xyxy, limits.zwzw) + 0.5);
+    print.centres = floor(clamp(clamp(tangents_of(centre, extent, near_z) * face.scale, -edge, edge), limits.xyxy, limits.zwzw) + 0.5);
     print.texel_m = near_z * inversesqrt(square(face.scale) + square(greatest(abs(print.corners)) + 1.0));
 
     // A pixel's plane parts from the tile's by more the farther along it a tap lands.
@@ -94,7 +112,7 @@ Footprint footprint_of(LightData light, uint index, bool shared_edges, Patch til
     float spread = tile.spread_m + tile.spread_normal * tile.far_m * min(sideways / max(lowest, TINY), 1.0);
     float low_offset = clearance(face, tile.near_m, lowest) - spread;
     float high_offset = clearance(face, tile.far_m, tile.height + tile.tilt_m) + tile.error_m;
-    vec3 normal = into_face(index, tile.normal);
+    vec3 normal = into_face(light, index, tile.normal);
     float high_height = tile.height - high_offset - spread;
     print.low_surface = lowest > 0.0 ? threshold_of(face, normal, tile.height - low_offset) : vec3(0.0);
     print.high_surface = min(lowest, high_height) > 0.0 ? threshold_of(face, normal, high_height) : vec3(0.0, 0.0, HUGE);

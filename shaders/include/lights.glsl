@@ -1,9 +1,14 @@
-// Point and spot lights [KHR_lights_punctual].
+// Point, spot and directional lights [KHR_lights_punctual].
 #ifndef LIGHTS_GLSL
 #define LIGHTS_GLSL
 #include "common.glsl"
 
 layout(binding = 3) readonly buffer Lights { LightData lights[]; };
+
+// Towards the light. A directional light is a metre away from everything, so that its lux count as candela.
+vec3 offset_to(LightData light, vec3 position) {
+    return mix(light.position - position, -light.direction, bvec3(light.sun_m > 0.0));
+}
 
 float range_window(LightData light, float distance_squared) {
     return max(1.0 - square(distance_squared * (1.0 / square(light.range_m))), 0.0);
@@ -12,9 +17,9 @@ float range_window(LightData light, float distance_squared) {
 // What a light's intensity is multiplied by to give the illuminance on a surface that faces it: the inverse square,
 // faded to nothing at the range and the outer cone.
 float attenuation(LightData light, vec3 position, out vec3 to_light) {
-    vec3 offset = light.position - position;
+    vec3 offset = offset_to(light, position);
     // Inside the light's sphere, or within a micrometre of a point, it grows no further.
-    float distance_squared = max(dot(offset, offset), max(square(light.radius_m), 1e-12));
+    float distance_squared = max(dot(offset, offset), max(square(light.sun_m > 0.0 ? 0.0 : light.radius_m), 1e-12));
     to_light = offset * inversesqrt(max(dot(offset, offset), TINY));
     float window = range_window(light, distance_squared);
     float cone = clamp((-dot(to_light, light.direction) - light.cos_outer) * light.cone_scale, 0.0, 1.0);

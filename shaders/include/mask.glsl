@@ -21,7 +21,7 @@ Bound unclassified(LightData light) { return Bound(light.only_face, light.neares
 
 // The shadow at any point, from the atlas. It has more taps than the mask's, as nothing will smooth it.
 float filter_directly(LightData light, Bound bound, Receiver receiver, ivec2 pixel) {
-    bound.effort = 4.0;
+    bound.effort *= 4.0;
     return shadow_at(light, bound, receiver, spiral_of(pixel)).visibility;
 }
 

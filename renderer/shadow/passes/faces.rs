@@ -115,7 +115,7 @@ impl Painter<'_> {
                 pass.draw(&streams, mesh.indices(), batch.triangles, batch.instances);
             } else {
                 pass.bind(solid, None);
-                pass.draw(&streams[..2], mesh.welded_indices(), batch.triangles, batch.instances);
+                pass.draw(&streams[..2], mesh.proxy_indices(), batch.triangles, batch.instances);
             }
         }
         Ok(())

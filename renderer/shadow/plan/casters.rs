@@ -1,45 +1,56 @@
-//! Culling casters, piece by piece, for the faces of one light.
+//! Culling casters, chunk by chunk, for the faces of one light, and choosing their levels of detail.
 
-use glam::{Affine3A, DAffine3, Mat3, Vec3};
+use std::ops::Range;
 
-use super::source::{Lens, SPOT_FACE, cube_faces_touched, faces_in};
+use glam::{DAffine3, DVec3};
+
+use super::face::Face;
+use super::lens::{Lens, Tangents, faces_in};
 use crate::assets::Placement;
-use crate::scene::{AlphaMode, Instance, MaterialId, MeshId, Scene};
+use crate::scene::{AlphaMode, CHUNK_TRIANGLES, Instance, MaterialId, MeshId, Scene};
 use crate::space::Aabb;
+
+/// How far a simplified caster may be from the true one, in texels. It is within the clearance that the filter
+/// allows, so a surface is not shaded by its own stand-in.
+const SIMPLIFYING_TEXELS: f32 = 0.15;
 
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::shadow) struct CasterKey {
-    /// The material, if some fragments may have to be discarded.
+    /// The material, if some fragments may have to be discarded. Otherwise the triangles are the proxy's.
     pub cutout: Option<MaterialId>,
     pub mesh: MeshId,
 }
 
 pub(super) struct Culler<'a> {
-    pub scene: &'a Scene,
+    scene: &'a Scene,
     pub lens: &'a Lens,
-    /// That each face's region reaches to.
-    pub tangents: [f32; 6],
-    pub culling: bool,
+    /// What each face's whole region sees, and its texels for each unit of tangent.
+    faces: [Option<(crate::atlas::Window, f32)>; 6],
+    culling: bool,
 }
 
-impl Culler<'_> {
-    /// The faces that a box, relative to the light, may be seen in.
-    fn faces_touched(&self, bounds: &Aabb) -> u32 {
-        let (centre, half) = (bounds.centre().as_vec3(), bounds.half().as_vec3() * 1.0001);
-        let tangent = self.tangents.into_iter().fold(0.0, f32::max);
+impl<'a> Culler<'a> {
+    pub fn new(scene: &'a Scene, lens: &'a Lens, faces: &[Option<Face>; 6], culling: bool) -> Self {
+        let faces = faces.each_ref().map(|face| face.as_ref().map(|face| (face.guarded_window(), face.scale())));
+        Self { scene, lens, faces, culling }
+    }
+
+    /// Those of `faces` that a box, relative to the light, may be seen in.
+    fn faces_touched(&self, bounds: &Aabb, faces: u32) -> u32 {
         if !self.culling {
-            !0
-        } else if bounds.distance_squared(glam::DVec3::ZERO) >= self.lens.range_m.powi(2)
-            || self.lens.cuts.remove(bounds)
-        {
-            0
-        } else if let Some((basis, _)) = self.lens.spot {
-            let view = basis.view_from_relative();
-            cube_faces_touched(view * centre, view.abs() * half, tangent) & 1 << SPOT_FACE
-        } else {
-            cube_faces_touched(centre, half, tangent)
+            return faces;
         }
+        if bounds.distance_squared(DVec3::ZERO) >= self.lens.range_m.powi(2) || self.lens.cuts.remove(bounds) {
+            return 0;
+        }
+        let (centre, half) = (bounds.centre().as_vec3(), bounds.half().as_vec3());
+        let sees = |&face: &usize| {
+            self.faces[face]
+                .is_some_and(|(window, _)| !self.lens.tangents(face, centre, half, Tangents::of(window)).is_empty())
+        };
+        // No guard band is wider than a third of what its face covers.
+        faces_in(faces & self.lens.faces_facing(centre, half, 1.34)).filter(sees).map(|face| 1 << face).sum()
     }
 
     /// Gives `add` each run of the instance's triangles once for each of `faces` that it may be seen in.
@@ -47,29 +58,32 @@ impl Culler<'_> {
         &self,
         instance: &Instance,
         faces: u32,
-        mut add: impl FnMut(usize, CasterKey, std::ops::Range<usize>, Placement),
+        mut add: impl FnMut(usize, CasterKey, Range<usize>, Placement),
     ) {
-        let relative = DAffine3::from_translation(-self.lens.position) * instance.world_from_object;
+        let (mesh, relative) = (
+            &self.scene.meshes[instance.mesh],
+            DAffine3::from_translation(-self.lens.position) * instance.world_from_object,
+        );
         let has_holes = self.scene.materials[instance.material].alpha != AlphaMode::Opaque;
+        let axes = relative.matrix3;
+        let stretch =
+            axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared()).sqrt()
+                as f32;
         let mut placements = [None; 6];
         let accept = |bounds: &Aabb| {
             let bounds = bounds.transformed(&relative);
-            Some((self.faces_touched(&bounds) & faces, bounds)).filter(|(touched, _)| *touched != 0)
+            Some((self.faces_touched(&bounds, faces), bounds)).filter(|(touched, _)| *touched != 0)
         };
-        self.scene.meshes[instance.mesh].visit_pieces(accept, |triangles, (touched, bounds)| {
-            let in_light = bounds.distance_squared(glam::DVec3::ZERO) < f64::from(self.lens.radius_m).powi(2);
-            let key = CasterKey {
-                cutout: (has_holes || in_light || self.lens.cuts.touch(&bounds)).then_some(instance.material),
-                mesh: instance.mesh,
-            };
+        mesh.pieces.groups(CHUNK_TRIANGLES, accept, |chunk, (touched, bounds)| {
+            let distance_m = self.lens.sun_m().unwrap_or_else(|| bounds.distance_squared(DVec3::ZERO).sqrt() as f32);
+            let discards = has_holes || distance_m < self.lens.radius_m || self.lens.cuts.touch(&bounds);
+            let key = CasterKey { cutout: discards.then_some(instance.material), mesh: instance.mesh };
             for face in faces_in(touched) {
-                let placement = placements[face].get_or_insert_with(|| {
-                    let zoom = self.tangents[face].recip();
-                    let clip =
-                        Mat3::from_diagonal(Vec3::new(zoom, zoom, 1.0)) * self.lens.basis(face).view_from_relative();
-                    Placement::new(Affine3A::from_mat3(clip) * relative.as_affine3a(), false)
-                });
-                add(face, key, triangles.clone(), *placement);
+                let (window, scale) = self.faces[face].expect("only held faces are drawn");
+                let error = SIMPLIFYING_TEXELS * distance_m / (scale * stretch);
+                let triangles = if discards { chunk.clone() } else { mesh.proxy.simplified(&chunk, error) };
+                let place = || Placement::new(self.lens.projection(face, window) * relative.as_affine3a(), false);
+                add(face, key, triangles, *placements[face].get_or_insert_with(place));
             }
         });
     }

@@ -1,12 +1,17 @@
 //! How many texels each face deserves, from the boxes of the visible receivers.
 //!
 //! A coarse face misplaces shadow edges by a texel, so its error is the sum, over the pixels that it serves, of the
-//! texel's size in pixels times the light's share of the pixel. That falls as 1 / side, while its cost grows as
+//! texel's size in pixels times the square of the light's share of the pixel (the errors of several lights
+//! partly cancel). That falls as 1 / side, while its cost grows as
 //! side². The total is least when each side is in proportion to the cube root of that sum.
+
+use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
-use super::source::{SPOT_FACE, Source, cube_faces_touched, faces_in};
+use super::lens::{Tangents, faces_in};
+use super::source::Source;
+use crate::atlas::Window;
 use crate::scene::Viewpoint;
 use crate::space::{Aabb, Bvh, Frustum};
 
@@ -19,20 +24,69 @@ const TEXELS_PER_PIXEL: f32 = 2.0;
 /// A box with fewer pixels than this is not divided, which bounds the work by the size of the picture.
 const SMALL_PIXELS: f32 = 1024.0;
 
-#[derive(Clone, Copy, Default)]
+/// Depths are too coarse for texels narrower than the inverse of this.
+const MOST_PIXELS_PER_TANGENT: f32 = 131_072.0;
+/// Each cascade serves pixels up to this many times the size of those of the one before.
+const CASCADE_STEP: f32 = 3.0;
+
+#[derive(Clone, Copy)]
 pub(super) struct Demand {
-    /// Whether a tap can fall on the face.
-    pub used: bool,
+    /// Where taps can fall.
+    tapped: Tangents,
     error: f32,
     /// The most pixels that any receiver has across a unit of tangent.
     pixels_per_tangent: f32,
 }
 
-impl Demand {
-    /// The side that a face deserves, if it reaches to the tangent `window`.
-    pub fn side(&self, window: f32) -> f32 {
-        (SIDE_PER_ROOT * (self.error * window).cbrt()).min(2.0 * window * TEXELS_PER_PIXEL * self.pixels_per_tangent)
+impl Default for Demand {
+    fn default() -> Self {
+        Self { tapped: Tangents::NONE, error: 0.0, pixels_per_tangent: 0.0 }
     }
+}
+
+impl Demand {
+    pub fn is_used(&self) -> bool {
+        !self.tapped.is_empty()
+    }
+
+    fn add(&mut self, other: Self) {
+        self.tapped = self.tapped.union(other.tapped);
+        self.error += other.error;
+        self.pixels_per_tangent = self.pixels_per_tangent.max(other.pixels_per_tangent);
+    }
+
+    /// A part of `whole` that holds every tap. It stays as it is for as long as it will do.
+    pub fn window(&self, whole: Window, current: Option<Window>) -> Window {
+        let needed = (self.tapped.half() / whole.half).max(1.0 / 4096.0);
+        let will_do =
+            |window: &Window| Tangents::of(*window).contains(self.tapped) && window.half < 2.0 * needed * whole.half;
+        current.filter(will_do).unwrap_or_else(|| {
+            // With room for the camera to move, and in the steps of the sides, so that texels keep their size.
+            let above = (1.1 * needed).log2().ceil().exp2();
+            let part = if 0.75 * above >= 1.1 * needed { 0.75 * above } else { above };
+            let cropped = Window { centre: (self.tapped.low + self.tapped.high) / 2.0, half: part * whole.half };
+            if part < 1.0 && self.is_used() { cropped } else { whole }
+        })
+    }
+
+    /// The side that a face with this window deserves.
+    pub fn side(&self, window: Window) -> f32 {
+        let finest = TEXELS_PER_PIXEL * self.pixels_per_tangent.min(MOST_PIXELS_PER_TANGENT);
+        (SIDE_PER_ROOT * (self.error * window.half).cbrt()).min(2.0 * window.half * finest)
+    }
+}
+
+/// A sun's cascades, from its demands by pixel size. Each holds those before it.
+fn cascades(by_pixel_size: impl Iterator<Item = Demand>) -> [Demand; 6] {
+    let (mut cascades, mut last) = ([Demand::default(); 6], 0);
+    for mut demand in by_pixel_size {
+        demand.tapped = demand.tapped.union(cascades[last].tapped);
+        if last < 5 && cascades[last].is_used() && demand.tapped.half() > 1.7 * cascades[last].tapped.half() {
+            last += 1;
+        }
+        cascades[last].add(demand);
+    }
+    cascades
 }
 
 struct Survey<'a> {
@@ -43,6 +97,8 @@ struct Survey<'a> {
     /// The lights of the box at hand, after those of each box that it is part of.
     stack: Vec<usize>,
     demands: Vec<[Demand; 6]>,
+    /// By sun and step of pixel size.
+    sun_demands: BTreeMap<(usize, i32), Demand>,
 }
 
 pub(super) fn survey(sources: &[Source], viewpoint: &Viewpoint, receivers: &[Aabb]) -> Vec<[Demand; 6]> {
@@ -58,12 +114,17 @@ pub(super) fn survey(sources: &[Source], viewpoint: &Viewpoint, receivers: &[Aab
         pixel_size: viewpoint.pixel_size_plane().as_vec4(),
         stack: Vec::new(),
         demands: vec![Default::default(); sources.len()],
+        sun_demands: BTreeMap::new(),
     };
     for bounds in receivers.iter().filter(|bounds| !bounds.is_empty()) {
         survey.stack.clear();
         bvh.leaves(|node| node.overlaps(bounds).then_some(()), |leaf, ()| survey.stack.extend(&lights[leaf]));
         let size = (bounds.max - bounds.min).as_vec3();
         survey.visit(*bounds, Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y), 0, 0);
+    }
+    for sun in (0..sources.len()).filter(|&light| sources[light].lens.sun_m().is_some()) {
+        survey.demands[sun] =
+            cascades(survey.sun_demands.range((sun, i32::MIN)..=(sun, i32::MAX)).map(|(_, demand)| *demand));
     }
     survey.demands
 }
@@ -79,7 +140,8 @@ impl Survey<'_> {
             let source = &self.sources[self.stack[at]];
             if source.reaches(centre, half) {
                 self.stack.push(self.stack[at]);
-                nearest_squared = nearest_squared.min(centre.distance_squared(source.data.position));
+                nearest_squared =
+                    nearest_squared.min(centre.distance_squared(source.data.position) + source.data.sun_m.powi(2));
             }
         }
         // The box's middle stands for all of it, but not from nearer than half its radius.
@@ -104,28 +166,41 @@ impl Survey<'_> {
 
     fn credit(&mut self, first: usize, (centre, half): (Vec3, Vec3), pixels: f32, pixel_m: f32) {
         let radius = half.length();
-        let distance = |source: &Source| centre.distance(source.data.position).max(0.5 * radius).max(1e-9);
+        let distance = |source: &Source| {
+            source.lens.sun_m().unwrap_or_else(|| centre.distance(source.data.position).max(0.5 * radius).max(1e-9))
+        };
         let illuminance = |source: &Source| {
             let window = (1.0 - (distance(source) / source.data.range_m).powi(4)).max(0.01);
-            source.data.intensity.element_sum() * window / distance(source).powi(2)
+            source.data.intensity.element_sum() * source.lens.sun_m().map_or(window / distance(source).powi(2), |_| 1.0)
         };
         let total: f32 = self.stack[first..].iter().map(|&light| illuminance(&self.sources[light])).sum();
         for &light in self.stack[first..].iter().filter(|&&light| self.sources[light].casts_shadow) {
-            let (source, offset) = (&self.sources[light], centre - self.sources[light].data.position);
-            let (seen, tapped) = if source.lens.spot.is_some() {
-                (1 << SPOT_FACE, 1 << SPOT_FACE)
-            } else {
-                let kernel = source.widest_kernel((distance(source) + radius).min(source.data.range_m));
-                (cube_faces_touched(offset, half, 1.0), cube_faces_touched(offset, half + kernel, 1.001))
-            };
+            let source = &self.sources[light];
+            let (lens, offset) = (&source.lens, centre - source.data.position);
+            let farthest =
+                lens.sun_m().map_or(distance(source), |sun| 1.15 * (sun + offset.dot(source.data.direction))) + radius;
+            let reach = half + source.widest_kernel(farthest.min(source.data.range_m));
             let pixels_per_tangent = distance(source).min(source.data.range_m) / pixel_m;
-            let error = pixels * (illuminance(source) / total).max(LEAST_SHARE) * pixels_per_tangent;
-            for face in faces_in(tapped) {
-                let demand = &mut self.demands[light][face];
-                demand.used = true;
+            let error = pixels * (illuminance(source) / total).max(LEAST_SHARE).powi(2) * pixels_per_tangent;
+            let demand = |face, share: f32| Demand {
+                tapped: lens.tangents(face, offset, reach, Tangents::of(lens.whole())),
+                error: error * share,
+                pixels_per_tangent,
+            };
+            if lens.sun_m().is_some() {
+                self.sun_demands
+                    .entry((light, pixel_m.log(CASCADE_STEP).floor() as i32))
+                    .or_default()
+                    .add(demand(0, 1.0));
+                continue;
+            }
+            let seen = lens.faces_facing(offset, half, 1.0);
+            for face in faces_in(lens.faces_facing(offset, reach, 1.0)) {
                 // A face that only wide kernels reach needs little detail.
-                demand.error += error * if seen & 1 << face == 0 { 0.05 } else { 1.0 / seen.count_ones() as f32 };
-                demand.pixels_per_tangent = demand.pixels_per_tangent.max(pixels_per_tangent);
+                let demand = demand(face, if seen & 1 << face == 0 { 0.05 } else { 1.0 / seen.count_ones() as f32 });
+                if demand.is_used() {
+                    self.demands[light][face].add(demand);
+                }
             }
         }
     }

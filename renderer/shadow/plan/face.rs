@@ -3,12 +3,12 @@
 //! A face has two layers. While no caster in it moves, the atlas holds the resting layer alone. Once one does, that
 //! layer is copied to the cache, and each change restores a rectangle from there and draws the moving casters over it.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2};
 
 use super::changes::{Change, Changes};
+use super::lens::{Lens, Tangents};
 use super::slots::{Slot, Slots};
-use super::source::Lens;
-use crate::atlas::Region;
+use crate::atlas::{Region, Window};
 use crate::scene::InstanceId;
 use crate::shaders::FaceData;
 use crate::space::{Aabb, Rect};
@@ -16,6 +16,8 @@ use crate::space::{Aabb, Rect};
 pub(super) struct Face {
     pub slot: Slot,
     pub side: u32,
+    /// What was asked for. [`Face::covered_window`] is within half a texel of it.
+    pub window: Window,
     /// Whether the atlas holds what the last frame's casters would give.
     pub drawn: bool,
     /// What is drawn over the resting layer, and where.
@@ -33,8 +35,8 @@ pub(super) enum Repair {
 }
 
 impl Face {
-    pub fn new(slot: Slot, side: u32) -> Self {
-        Self { slot, side, drawn: false, movers: Vec::new(), backing: None }
+    pub fn new(slot: Slot, side: u32, window: Window) -> Self {
+        Self { slot, side, window, drawn: false, movers: Vec::new(), backing: None }
     }
 
     /// The guard band holds most kernels that start inside the face. Taps beyond it find their own face.
@@ -46,37 +48,42 @@ impl Face {
         Rect::at(self.slot.origin, UVec2::splat(self.side))
     }
 
-    /// That the whole region reaches to.
-    pub fn tangent(&self, lens: &Lens) -> f32 {
-        lens.window() * self.region().tangent()
+    /// Texels for each unit of tangent.
+    pub fn scale(&self) -> f32 {
+        self.region().covered as f32 / (2.0 * self.window.half)
+    }
+
+    /// The region's middle, in whole texels from the face's axis, so that a window that moves keeps its texels.
+    fn middle(&self) -> Vec2 {
+        (self.window.centre * self.scale()).round()
+    }
+
+    pub fn covered_window(&self) -> Window {
+        Window { centre: self.middle() / self.scale(), ..self.window }
+    }
+
+    /// What the whole region sees.
+    pub fn guarded_window(&self) -> Window {
+        Window { half: self.window.half * self.region().tangent(), ..self.covered_window() }
     }
 
     pub fn data(&self, lens: &Lens) -> FaceData {
-        let (half_size, half_covered) = (self.side as f32 / 2.0, self.region().covered as f32 / 2.0);
-        let (centre, scale) = (self.slot.origin.as_vec2() + half_size, half_covered / lens.window());
-        FaceData { centre, half_size, half_covered, scale, inverse_near: lens.near_m().recip() }
+        let (half_size, half_covered, middle) =
+            (self.side as f32 / 2.0, self.region().covered as f32 / 2.0, self.middle());
+        let centre = self.slot.origin.as_vec2() + half_size - middle;
+        FaceData { centre, middle, half_size, half_covered, scale: self.scale(), inverse_near: lens.near_m().recip() }
     }
 
     /// The texels that a caster in this box can change, if there are any.
     pub fn footprint(&self, lens: &Lens, index: usize, bounds: &Aabb) -> Option<Rect> {
-        let view = lens.basis(index).view_from_relative();
-        let (centre, tangent) = (view * (bounds.centre() - lens.position).as_vec3(), self.tangent(lens));
-        let half = view.abs() * bounds.half().as_vec3() + Vec3::splat(1e-5 * centre.length());
-        let (low, high) = (centre - half, centre + half);
-        let aside = (centre.abs() - half).truncate().max_element();
-        if !lens.in_range(bounds) || high.z <= 0.0 || aside > high.z * tangent {
-            return None;
-        }
-        let near = low.z.max(aside / tangent).max(1e-18);
-        let (low, high, far) = (low.truncate(), high.truncate(), high.z.max(near));
-        let side = self.side as f32;
+        let region = Tangents::of(self.guarded_window());
+        let seen = lens.tangents(index, (bounds.centre() - lens.position).as_vec3(), bounds.half().as_vec3(), region);
         let texel = |tangents: Vec2, margin: f32| {
-            self.slot.origin
-                + ((tangents / tangent + 1.0) * side / 2.0 + margin).clamp(Vec2::ZERO, Vec2::splat(side)).as_uvec2()
+            let within = (tangents - region.low) * self.scale() + margin;
+            self.slot.origin + within.clamp(Vec2::ZERO, Vec2::splat(self.side as f32)).as_uvec2()
         };
-        let rect =
-            Rect { min: texel((low / near).min(low / far), -1.0), max: texel((high / near).max(high / far), 2.0) };
-        (!rect.is_empty()).then_some(rect)
+        (lens.in_range(bounds) && !seen.is_empty())
+            .then(|| Rect { min: texel(seen.low, -1.0), max: texel(seen.high, 2.0) })
     }
 
     /// Takes in the changes near the light, and leaves `movers` as the repair must draw them.

@@ -5,6 +5,7 @@ mod casters;
 mod changes;
 mod demand;
 mod face;
+mod lens;
 mod sizes;
 mod slots;
 mod source;
@@ -18,21 +19,28 @@ use glam::{DVec3, UVec2, Vec2};
 pub(super) use casters::CasterKey;
 use changes::Changes;
 use face::Face;
+use lens::{Lens, Optics, SPOT_FACE, faces_in};
 use slots::Slots;
-use source::{Lens, SPOT_FACE, Source, faces_in};
+use source::Source;
 pub(super) use update::FaceUpdate;
 use update::Updater;
 
 use super::{ShadowSettings, ShadowStats};
 use crate::atlas::{Layout, PlacedFace, PlacedLight, Window};
 use crate::error::{Error, Result};
-use crate::scene::{LightId, Scene, SceneIndex, Viewpoint};
+use crate::scene::{LightId, LightKind, Scene, SceneIndex, Viewpoint};
 use crate::shaders::{FaceData, LightData, MAX_LIGHTS};
 use crate::space::Aabb;
 
 /// The record of a face that is not in the atlas.
-const ABSENT: FaceData =
-    FaceData { centre: Vec2::splat(4.0), half_size: 4.0, half_covered: 2.0, scale: 2.0, inverse_near: 0.0 };
+const ABSENT: FaceData = FaceData {
+    centre: Vec2::splat(4.0),
+    middle: Vec2::ZERO,
+    half_size: 4.0,
+    half_covered: 2.0,
+    scale: 2.0,
+    inverse_near: 0.0,
+};
 
 pub(super) struct Plan {
     /// Those that reach the view.
@@ -53,6 +61,16 @@ struct Held {
     /// A bit for each face that this frame uses.
     used: u32,
     faces: [Option<Face>; 6],
+}
+
+/// A face that this frame uses.
+#[derive(Clone, Copy)]
+struct Need {
+    id: LightId,
+    index: usize,
+    window: Window,
+    /// The side that it deserves.
+    side: f32,
 }
 
 pub(super) struct Planner {
@@ -82,7 +100,7 @@ impl Planner {
     ) -> Result<Plan> {
         let index = scene.index();
         self.changes.update(scene, &index);
-        let sources = sources_in_view(scene, &index, viewpoint, settings)?;
+        let sources = sources_in_view(scene, &index, (viewpoint, receivers), settings)?;
         let needs = self.note_needs(&sources, &demand::survey(&sources, viewpoint, receivers), settings);
         self.release(|id, _, _| scene.light(id).is_none());
         self.allocate(&needs)?;
@@ -112,7 +130,7 @@ impl Planner {
         sources: &[Source],
         demands: &[[demand::Demand; 6]],
         settings: &ShadowSettings,
-    ) -> Vec<(LightId, usize, f32)> {
+    ) -> Vec<Need> {
         self.held.values_mut().for_each(|held| held.used = 0);
         let (mut needs, detail) = (Vec::new(), settings.quality.preset().detail);
         for (&Source { id, number, lens, .. }, demands) in
@@ -125,10 +143,16 @@ impl Planner {
             if held.moved || !settings.shortcuts.caching {
                 held.faces.iter_mut().flatten().for_each(|face| face.drawn = false);
             }
-            for face in faces_in(if lens.spot.is_some() { 1 << SPOT_FACE } else { !0 }) {
-                if demands[face].used || !settings.shortcuts.culling {
-                    held.used |= 1 << face;
-                    needs.push((id, face, detail * demands[face].side(lens.window())));
+            let every_face = match lens.optics {
+                Optics::Cube => 0b11_1111,
+                Optics::Spot(..) => 1 << SPOT_FACE,
+                Optics::Sun(..) => 0,
+            };
+            for (index, demand) in demands.iter().enumerate() {
+                if demand.is_used() || (!settings.shortcuts.culling && every_face & 1 << index != 0) {
+                    let window = demand.window(lens.whole(), held.faces[index].as_ref().map(|face| face.window));
+                    held.used |= 1 << index;
+                    needs.push(Need { id, index, window, side: detail * demand.side(window) });
                 }
             }
         }
@@ -152,27 +176,29 @@ impl Planner {
     }
 
     /// Gives every needed face a slot, and moves as few others as it can.
-    fn allocate(&mut self, needs: &[(LightId, usize, f32)]) -> Result<()> {
+    fn allocate(&mut self, needs: &[Need]) -> Result<()> {
         let has = |id, index: usize| self.held[&id].faces[index].as_ref().map(|face: &Face| face.side);
-        let wishes = Vec::from_iter(needs.iter().map(|&(id, index, deserved)| (deserved, has(id, index))));
+        let wishes = Vec::from_iter(needs.iter().map(|need| (need.side, has(need.id, need.index))));
         let too_many =
             || Error::Limit(format!("the shadow budget is too small for {} faces of the least size", needs.len()));
         let mut sized =
             Vec::from_iter(sizes::choose(&wishes, &self.atlas).ok_or_else(too_many)?.into_iter().zip(needs));
         sized.sort_by_key(|&(side, _)| Reverse(side));
-        for &(side, &(id, index, _)) in &sized {
-            if let Some(mut face) = Self::face_mut(&mut self.held, id, index).take_if(|face| face.side != side) {
+        for &(side, &Need { id, index, window, .. }) in &sized {
+            if let Some(mut face) =
+                Self::face_mut(&mut self.held, id, index).take_if(|face| (face.side, face.window) != (side, window))
+            {
                 face.settle(&mut self.cache);
                 self.atlas.give_back(face.slot);
             }
         }
-        for &(side, &(id, index, _)) in &sized {
+        for &(side, &Need { id, index, window, .. }) in &sized {
             // Unused faces go first. Then smaller ones do, which are still to be placed and so get new slots.
             let slot_side = side.next_power_of_two();
             for round in 0..3 {
                 let face = Self::face_mut(&mut self.held, id, index);
                 if face.is_none() {
-                    *face = self.atlas.take(slot_side).map(|slot| Face::new(slot, side));
+                    *face = self.atlas.take(slot_side).map(|slot| Face::new(slot, side, window));
                 }
                 match (face.is_some(), round) {
                     (true, _) => break,
@@ -190,16 +216,17 @@ impl Planner {
         let Some(held) = self.held.get(&source.id).filter(|held| held.used != 0) else { return source.data };
         let in_use = |index: usize| held.faces[index].as_ref().filter(|_| held.used & 1 << index != 0);
         faces.extend((0..6).map(|index| in_use(index).map_or(ABSENT, |face| face.data(&held.lens))));
-        LightData { first_face: faces.len() as u32 - 6, ..source.data }
+        LightData { first_face: faces.len() as u32 - 6, cascades: held.used.count_ones(), ..source.data }
     }
 
     /// The faces that the last plan uses.
     pub fn layout(&self) -> (Layout, Vec<PlacedLight>) {
         let place = |Held { lens, number, used, faces, .. }: &Held| {
-            let window = Window { centre: Vec2::ZERO, half: lens.window() };
             let place = |index: usize| {
-                let (cube_face, region) = (lens.spot.is_none().then_some(index), faces[index].as_ref()?.region());
-                Some(PlacedFace::new(cube_face, region, lens.basis(index), window, lens.near_m()))
+                let (cube_face, face) = ((lens.optics == Optics::Cube).then_some(index), faces[index].as_ref()?);
+                let placed =
+                    PlacedFace::new(cube_face, face.region(), lens.basis(index), face.covered_window(), lens.near_m());
+                Some(lens.sun_m().map_or(placed, |distance| placed.parallel(distance)))
             };
             let faces = faces_in(*used).filter_map(place).collect();
             PlacedLight { id: *number as u64, centre: lens.position, near_m: lens.near_m(), faces }
@@ -214,15 +241,14 @@ impl Planner {
 fn sources_in_view(
     scene: &Scene,
     index: &SceneIndex,
-    viewpoint: &Viewpoint,
+    (viewpoint, receivers): (&Viewpoint, &[Aabb]),
     settings: &ShadowSettings,
 ) -> Result<Vec<Source>> {
     let frustum = viewpoint.frustum();
     let in_view = Vec::from_iter(scene.lights().enumerate().filter(|(_, (_, light))| {
         let reach = Aabb::around(light.position, DVec3::splat(f64::from(light.range_m).min(1e18)));
-        (light.color * light.intensity).max_element() > 0.0
-            && !matches!(light.kind, crate::scene::LightKind::Directional { .. })
-            && frustum.touches(&reach)
+        let everywhere = matches!(light.kind, LightKind::Directional { .. });
+        (light.color * light.intensity).max_element() > 0.0 && (everywhere || frustum.touches(&reach))
     }));
     if in_view.len() > MAX_LIGHTS as usize {
         return Err(Error::Limit(format!(
@@ -230,7 +256,9 @@ fn sources_in_view(
             in_view.len()
         )));
     }
-    let source =
-        |(number, (id, light))| Source::new((number, id), light, (scene, index), viewpoint.eye, settings.quality);
+    let world = receivers.iter().copied().fold(index.bounds(), Aabb::union);
+    let source = |(number, (id, light))| {
+        Source::new((number, id), light, (scene, index), (viewpoint.eye, world), settings.quality)
+    };
     Ok(in_view.into_iter().map(source).collect())
 }

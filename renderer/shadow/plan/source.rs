@@ -2,46 +2,18 @@
 
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 
-use crate::atlas::{Basis, NearRule, WIDEST_SPOT};
+use super::lens::{Lens, Optics, SPOT_FACE};
+use crate::atlas::{Basis, WIDEST_SPOT};
 use crate::scene::{Light, LightId, LightKind, Scene, SceneIndex, SpotFalloff};
 use crate::shaders::{ANY_FACE, Cuts, LightData, NO_FACES, WIDEST_KERNEL};
 use crate::shadow::Quality;
 use crate::space::Aabb;
 
-/// A narrow spot's one face is the +Z face of a cube that is turned to suit it.
-pub(super) const SPOT_FACE: usize = 4;
 /// Casters are sought within this many radii of a light. Farther ones spread a kernel by under 4°.
 const SOUGHT_RADII: f64 = 16.0;
 
-/// All that a light's faces depend on, besides their sizes and the casters.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Lens {
-    pub position: DVec3,
-    pub range_m: f64,
-    pub radius_m: f32,
-    /// A narrow spot's axes, and the tangent of its face's half-angle.
-    pub spot: Option<(Basis, f32)>,
-    pub cuts: Cuts,
-}
-
-impl Lens {
-    pub fn near_m(&self) -> f32 {
-        NearRule::DEFAULT.near_m(self.radius_m)
-    }
-
-    /// The tangent that a face's covered texels reach.
-    pub fn window(&self) -> f32 {
-        self.spot.map_or(1.0, |(_, tangent)| tangent)
-    }
-
-    pub fn basis(&self, face: usize) -> Basis {
-        self.spot.map_or(Basis::CUBE[face], |(basis, _)| basis)
-    }
-
-    pub fn in_range(&self, bounds: &Aabb) -> bool {
-        bounds.distance_squared(self.position) < self.range_m * self.range_m
-    }
-}
+/// A sun stands this many times the scene's radius away. Farther would cost precision, and nearer would skew kernels.
+const SUN_RADII: f64 = 8.0;
 
 pub(super) struct Source {
     pub id: LightId,
@@ -53,58 +25,79 @@ pub(super) struct Source {
     pub data: LightData,
 }
 
+impl Lens {
+    /// A spot's is a cube's until its kernels are known.
+    fn of(light: &Light, scene: &Scene, world: Aabb) -> Self {
+        let (position, range_m, radius_m, optics) = match light.kind {
+            LightKind::Directional { direction, .. } => {
+                // In coarse steps, so that moving casters seldom change it.
+                let world = if world.is_empty() { Aabb::around(DVec3::ZERO, DVec3::ONE) } else { world };
+                let radius = (1.3 * world.half().length()).max(1e-6).log2().ceil().exp2();
+                let middle = (world.centre() / (radius / 4.0)).round() * (radius / 4.0);
+                (middle, f64::INFINITY, 0.0, Optics::Sun(Basis::along(direction), (SUN_RADII * radius) as f32))
+            }
+            _ => (light.position, light.range_m.into(), light.radius_m, Optics::Cube),
+        };
+        Self { position, range_m, radius_m, optics, cuts: Cuts::around(scene, position, range_m) }
+    }
+}
+
 impl Source {
+    /// `world` holds every caster and receiver.
     pub fn new(
         (number, id): (usize, LightId),
         light: &Light,
         (scene, index): (&Scene, &SceneIndex),
-        eye: DVec3,
+        (eye, world): (DVec3, Aabb),
         quality: Quality,
     ) -> Self {
         let casts_shadow = light.casts_shadow && light.shadow_strength > 0.0;
         let soft = casts_shadow && quality != Quality::Hard;
-        let cuts = Cuts::around(scene, light.position, light.range_m.into());
-        let mut lens = Lens {
-            position: light.position,
-            range_m: light.range_m.into(),
-            radius_m: light.radius_m,
-            spot: None,
-            cuts,
-        };
-        let nearest_m = if soft { nearest_caster(&lens, scene, index) as f32 } else { 0.0 }.max(lens.near_m());
+        let lens = Lens::of(light, scene, world);
         let mut data = LightData {
-            position: (light.position - eye).as_vec3(),
+            position: (lens.position - eye).as_vec3(),
             // Its square must be finite.
-            range_m: light.range_m.min(1e18),
+            range_m: lens.range_m.min(1e18) as f32,
             intensity: light.color * light.intensity,
-            radius_m: light.radius_m,
+            radius_m: lens.radius_m,
             cos_outer: -1.0,
             cone_scale: 1.0,
             strength: light.shadow_strength,
             min_kernel_m: if soft { light.min_penumbra_m / 2.0 } else { 0.0 },
             max_kernel_m: if soft { (light.max_penumbra_m / 2.0).min(f32::MAX) } else { 0.0 },
-            nearest: nearest_m.recip(),
+            nearest: if soft { nearest_caster(&lens, scene, index) as f32 } else { 0.0 }.max(lens.near_m()).recip(),
             first_face: NO_FACES,
             only_face: ANY_FACE,
             light_from_world: Mat3::IDENTITY,
             ..LightData::default()
         };
-        if let LightKind::Spot { direction, inner_angle, outer_angle, falloff } = light.kind {
-            let basis = Basis::along(direction);
-            data.direction = basis.forward;
-            data.cos_outer = outer_angle.cos();
-            data.cone_scale = (inner_angle.cos() - data.cos_outer).max(1e-9).recip();
-            data.cone_squared = f32::from(falloff == SpotFalloff::Squared);
-            // Blockers outside the cone shade its rim. In steps, so that a caster that moves seldom changes the lens.
-            let spread = if soft { (light.radius_m / nearest_m).atan() } else { 0.0 };
-            let margin = [0f32, 4.0, 8.0].map(f32::to_radians).into_iter().find(|&margin| margin >= spread);
-            if let Some(margin) = margin.filter(|_| outer_angle <= WIDEST_SPOT) {
-                lens.spot = Some((basis, (outer_angle + margin).tan().max(1e-4)));
-                data.only_face = SPOT_FACE as u32;
-                data.light_from_world = basis.view_from_relative();
+        let mut optics = lens.optics;
+        match (light.kind, optics) {
+            (LightKind::Spot { direction, inner_angle, outer_angle, falloff }, _) => {
+                let basis = Basis::along(direction);
+                data.direction = basis.forward;
+                data.cos_outer = outer_angle.cos();
+                data.cone_scale = (inner_angle.cos() - data.cos_outer).max(1e-9).recip();
+                data.cone_squared = f32::from(falloff == SpotFalloff::Squared);
+                // Blockers outside the cone shade its rim. In steps, so that a moving caster seldom changes the lens.
+                let spread = if soft { (light.radius_m * data.nearest).atan() } else { 0.0 };
+                let margin = [0f32, 4.0, 8.0].map(f32::to_radians).into_iter().find(|&margin| margin >= spread);
+                if let Some(margin) = margin.filter(|_| outer_angle <= WIDEST_SPOT) {
+                    optics = Optics::Spot(basis, (outer_angle + margin).tan().max(1e-4));
+                    data.only_face = SPOT_FACE as u32;
+                    data.light_from_world = basis.view_from_relative();
+                }
             }
+            (LightKind::Directional { angular_radius, .. }, Optics::Sun(basis, distance)) => {
+                data.direction = basis.forward;
+                data.light_from_world = basis.view_from_relative();
+                data.sun_m = distance;
+                data.radius_m = distance * angular_radius.tan();
+                data.nearest = (1.0 + 1.0 / SUN_RADII as f32) / distance;
+            }
+            _ => {}
         }
-        Self { id, number, lens, casts_shadow, data }
+        Self { id, number, lens: Lens { optics, ..lens }, casts_shadow, data }
     }
 
     /// The widest kernel at a distance, as `kernel_radius` in `include/atlas.glsl` has it.
@@ -153,18 +146,4 @@ fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
         },
     );
     least_squared.get().sqrt().max(radius)
-}
-
-/// A bit for each cube face that a box around the light's centre touches, if the faces reach to `tangent`.
-pub(super) fn cube_faces_touched(centre: Vec3, half: Vec3, tangent: f32) -> u32 {
-    use glam::Vec3Swizzles;
-    let aside = (centre.abs() - half).max(Vec3::ZERO);
-    let needed = aside.yzx().max(aside.zxy());
-    let spread = |axes: glam::BVec3| (axes.bitmask() & 1) | (axes.bitmask() & 2) << 1 | (axes.bitmask() & 4) << 2;
-    spread(((half + centre) * tangent).cmpge(needed)) | spread(((half - centre) * tangent).cmpge(needed)) << 1
-}
-
-/// The faces whose bits are set.
-pub(super) fn faces_in(bits: u32) -> impl Iterator<Item = usize> {
-    (0..6).filter(move |face| bits & 1 << face != 0)
 }

@@ -6,14 +6,16 @@ use super::Held;
 use super::casters::{CasterKey, Culler};
 use super::changes::Changes;
 use super::face::{Face, Repair};
+use super::lens::{Lens, Optics, faces_in};
 use super::slots::Slots;
-use super::source::{Lens, faces_in};
 use crate::batch::Batcher;
 use crate::scene::{LightId, Scene, SceneIndex};
 use crate::shaders::CasterParams;
 use crate::space::Rect;
 
 const FACE_NAMES: [&str; 6] = ["face +X", "face -X", "face +Y", "face -Y", "face +Z", "face -Z"];
+
+const CASCADE_NAMES: [&str; 6] = ["cascade 0", "cascade 1", "cascade 2", "cascade 3", "cascade 4", "cascade 5"];
 
 /// What to do to one face, in the order of the fields from `clears` on.
 pub(in crate::shadow) struct FaceUpdate {
@@ -37,11 +39,17 @@ impl FaceUpdate {
     fn new(light: LightId, lens: &Lens, index: usize, face: &Face, changed: Option<Rect>) -> Self {
         Self {
             light,
-            name: if lens.spot.is_some() { "spot face" } else { FACE_NAMES[index] },
+            name: match lens.optics {
+                Optics::Cube => FACE_NAMES[index],
+                Optics::Spot(..) => "spot face",
+                Optics::Sun(..) => CASCADE_NAMES[index],
+            },
             params: CasterParams {
                 near_m: lens.near_m(),
                 radius_m: lens.radius_m,
-                tangent: face.tangent(lens),
+                sun_m: lens.sun_m().unwrap_or(0.0),
+                centre: face.guarded_window().centre,
+                tangent: face.guarded_window().half,
                 cuts: lens.cuts.turned(lens.basis(index).view_from_relative()),
             },
             region: face.rect(),
@@ -78,8 +86,7 @@ impl Updater<'_> {
     pub fn update(&mut self, light: LightId, held: &mut Held) -> [Option<FaceUpdate>; 6] {
         let lens = held.lens;
         let near = self.changes.within(|bounds| lens.in_range(bounds));
-        let tangents = held.faces.each_ref().map(|face| face.as_ref().map_or(0.0, |face| face.tangent(&lens)));
-        let culler = Culler { scene: self.scene, lens: &lens, tangents, culling: self.culling };
+        let culler = Culler::new(self.scene, &lens, &held.faces, self.culling);
         let (mut updates, mut redrawn) = ([const { None }; 6], 0);
         for (index, face) in held.faces.iter_mut().enumerate() {
             let Some(face) = face else { continue };
