@@ -12,7 +12,7 @@ pub fn cube_on_floor() -> Result<Scene, SceneError> {
         let mesh = scene.add_mesh(Mesh::new(shape)?);
         scene.add_instance(Instance::new(mesh, clay, DAffine3::from_translation(DVec3::Y * height)))?;
     }
-    scene.add_light(Light { radius_m: 0.2, ..Light::point(DVec3::new(2.0, 2.5, 0.5), 100.0) })?;
+    scene.add_light(Light { radius_m: 0.2, ..Light::point(DVec3::new(2.0, 2.5, 1.0), 100.0) })?;
     scene.set_camera(Camera::looking_at(DVec3::new(0.5, 2.5, 4.0), DVec3::NEG_X * 0.5))?;
     Ok(scene)
 }
