@@ -12,15 +12,26 @@ float rise_to(ivec2 pixel, float from) {
     return all(lessThan(uvec2(pixel), view.size)) && depth != view.far_depth ? depth - from : HUGE;
 }
 
-float slope_along(ivec2 axis, ivec2 pixel, float depth) {
+// How the position changes to the next pixel. The difference of two positions would lose most of its digits.
+vec3 step_along(ivec2 axis, float slope, vec4 point) {
+    vec4 change = view.relative_from_pixel * vec4(axis, slope, 0.0);
+    return (change.xyz - point.xyz * (change.w / point.w)) / point.w;
+}
+
+vec3 tangent_along(ivec2 axis, ivec2 pixel, float depth, vec4 point) {
     // Backwards, then forwards.
     vec2 near = vec2(rise_to(pixel - axis, depth), rise_to(pixel + axis, depth));
     vec2 far = vec2(rise_to(pixel - 2 * axis, depth), rise_to(pixel + 2 * axis, depth));
-    // A surface that is two pixels wide has nothing in line, and then the nearer neighbour is the better guess.
-    vec2 bend = min(abs(far - 2.0 * near), abs(near) + abs(near.x + near.y) * 1e-3);
+    // With nothing in line, the nearer neighbour is the better guess.
+    vec2 bend = min(abs(far - 2.0 * near), abs(near));
+    // If the two neighbours are in line, either will do.
     bend = min(bend, abs(near.x + near.y) + 1e-3 * bend + vec2(equal(near, vec2(HUGE))) * HUGE);
     float slope = bend.x < bend.y ? -near.x : near.y;
-    return abs(slope) == HUGE ? 0.0 : slope;
+    vec3 tangent = step_along(axis, slope, point);
+    // A long step that nothing bears out leads off a thin object, which is then taken to face the eye.
+    bool guessed = min(bend.x, bend.y) > 0.25 * abs(slope);
+    bool jumps = abs(slope) == HUGE || (guessed && length(tangent) > 4.0 * pixel_size_at(point.xyz / point.w));
+    return normalize(jumps ? step_along(axis, 0.0, point) : tangent);
 }
 
 void main() {
@@ -30,12 +41,8 @@ void main() {
     vec3 normal = vec3(0.0, 1.0, 0.0);
     if (depth != view.far_depth) {
         vec4 point = view.relative_from_pixel * vec4(vec2(pixel) + 0.5, depth, 1.0);
-        vec3 position = point.xyz / point.w;
-        // The derivatives of the position, as the difference of two positions would lose most of its digits.
-        vec4 right = view.relative_from_pixel * vec4(1.0, 0.0, slope_along(ivec2(1, 0), pixel, depth), 0.0);
-        vec4 down = view.relative_from_pixel * vec4(0.0, 1.0, slope_along(ivec2(0, 1), pixel, depth), 0.0);
-        normal = cross(normalize(down.xyz - position * down.w), normalize(right.xyz - position * right.w));
-        if (dot(normal, toward_eye(position)) < 0.0) normal = -normal;
+        normal = cross(tangent_along(ivec2(0, 1), pixel, depth, point), tangent_along(ivec2(1, 0), pixel, depth, point));
+        if (dot(normal, toward_eye(point.xyz / point.w)) < 0.0) normal = -normal;
     }
     imageStore(derived_normals, pixel, uvec4(encode_receiver(normal, true)));
 }
