@@ -165,14 +165,21 @@ impl Host {
         let (buffer, _) = self.buffer(bytes)?;
         let level = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
         let region = vk::BufferImageCopy::default().image_subresource(level).image_extent(extent(from.size).into());
-        let all = vk::MemoryBarrier2::default().src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS);
-        let all = all.dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS | vk::PipelineStageFlags2::HOST);
-        let all = [all.src_access_mask(vk::AccessFlags2::MEMORY_WRITE).dst_access_mask(vk::AccessFlags2::MEMORY_READ)];
+        let (stages, source) = (vk::PipelineStageFlags2::ALL_COMMANDS, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
+        let (written, read) = (vk::AccessFlags2::MEMORY_WRITE, vk::AccessFlags2::MEMORY_READ);
+        let range = vk::ImageSubresourceRange::default().aspect_mask(level.aspect_mask).level_count(1).layer_count(1);
+        let turn = vk::ImageMemoryBarrier2::default().image(from.image).subresource_range(range);
+        let turn = turn.src_stage_mask(stages).src_access_mask(written).dst_stage_mask(stages).dst_access_mask(read);
+        let [there, back] =
+            [(from.after, source), (source, from.after)].map(|(old, new)| [turn.old_layout(old).new_layout(new)]);
+        let to_host = vk::MemoryBarrier2::default().src_stage_mask(stages).src_access_mask(written);
+        let to_host = [to_host.dst_stage_mask(vk::PipelineStageFlags2::HOST).dst_access_mask(read)];
+        let barriers = vk::DependencyInfo::default();
         // SAFETY: the buffer holds every texel.
         self.frame(|_, commands| unsafe {
-            device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&all));
-            device.cmd_copy_image_to_buffer(commands, from.image, from.after, buffer, &[region]);
-            device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&all));
+            device.cmd_pipeline_barrier2(commands, &barriers.image_memory_barriers(&there));
+            device.cmd_copy_image_to_buffer(commands, from.image, source, buffer, &[region]);
+            device.cmd_pipeline_barrier2(commands, &barriers.image_memory_barriers(&back).memory_barriers(&to_host));
             Ok(())
         })?;
         let mapped = self.allocations.last().and_then(Allocation::mapped_slice).ok_or("the memory is not mapped")?;
