@@ -30,9 +30,6 @@ const fn both(a: Mask, b: Mask) -> Mask {
 impl Access {
     pub const COPY_FROM: Self = read(Stage::ALL_TRANSFER, Mask::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
     pub const COPY_TO: Self = write(Stage::ALL_TRANSFER, Mask::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
-    /// From one mip level to another.
-    pub const COPY_WITHIN: Self =
-        write(Stage::ALL_TRANSFER, both(Mask::TRANSFER_READ, Mask::TRANSFER_WRITE), Layout::GENERAL);
     pub const HOST_READ: Self = read(Stage::HOST, Mask::HOST_READ, Layout::UNDEFINED);
     pub const INDIRECT: Self = read(Stage::DRAW_INDIRECT, Mask::INDIRECT_COMMAND_READ, Layout::UNDEFINED);
     pub const GEOMETRY: Self =

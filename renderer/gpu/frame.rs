@@ -218,6 +218,11 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn use_image(&mut self, image: &Image, access: Access) {
+        self.use_levels(image, image.spec.all_levels(), access);
+    }
+
+    /// An image has one history, so the caller must bring its other levels to the same state.
+    pub(super) fn use_levels(&mut self, image: &Image, levels: vk::ImageSubresourceRange, access: Access) {
         let barrier = self.note(&image.history, access);
         self.image_barriers.extend(barrier.map(|(wait, then)| {
             vk::ImageMemoryBarrier2::default()
@@ -230,7 +235,7 @@ impl<'a> Frame<'a> {
                 .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .image(image.raw)
-                .subresource_range(image.spec.all_levels())
+                .subresource_range(levels)
         }));
     }
 

@@ -43,18 +43,20 @@ impl Frame<'_> {
     pub(crate) fn fill_texture(&mut self, image: &Image, rgba: &[u8]) -> Result<()> {
         assert_eq!(rgba.len() as u64, image.size().as_u64vec2().element_product() * 4, "the texels fill the image");
         let staged = self.upload(rgba)?;
-        let (device, raw, layout) = (self.gpu.raw(), image.raw, Access::COPY_WITHIN.layout);
+        let (device, raw) = (self.gpu.raw(), image.raw);
+        let (from, to) = (Access::COPY_FROM.layout, Access::COPY_TO.layout);
         let corners = |level: u32| {
             let size = (image.size() >> level).max(UVec2::ONE);
             [vk::Offset3D::default(), vk::Offset3D { z: 1, ..offset(size) }]
         };
+        self.use_image(image, Access::COPY_TO);
+        self.barrier();
+        let written = image.history.get();
         for level in 0..image.spec.mips {
-            self.use_image(image, Access::COPY_WITHIN);
-            self.barrier();
             if level == 0 {
                 // SAFETY: the upload has exactly this level's size.
                 unsafe {
-                    device.cmd_copy_buffer_to_image(self.commands, staged.buffer, raw, layout, &[all_of(image, staged)])
+                    device.cmd_copy_buffer_to_image(self.commands, staged.buffer, raw, to, &[all_of(image, staged)])
                 };
             } else {
                 let blit = vk::ImageBlit {
@@ -64,8 +66,11 @@ impl Frame<'_> {
                     dst_offsets: corners(level),
                 };
                 // SAFETY: every device blits RGBA8 with a linear filter.
-                unsafe { device.cmd_blit_image(self.commands, raw, layout, raw, layout, &[blit], vk::Filter::LINEAR) };
+                unsafe { device.cmd_blit_image(self.commands, raw, from, raw, to, &[blit], vk::Filter::LINEAR) };
             }
+            image.history.set(written);
+            self.use_levels(image, image.spec.all_levels().base_mip_level(level).level_count(1), Access::COPY_FROM);
+            self.barrier();
         }
         self.seal(image);
         Ok(())
