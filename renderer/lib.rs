@@ -29,6 +29,9 @@ pub mod gpu;
 pub mod import;
 mod offscreen;
 mod passes;
+#[cfg(feature = "reference")]
+#[path = "../bench/reference/mod.rs"]
+pub mod reference;
 pub mod scene;
 mod shaders;
 pub mod shadow;
