@@ -36,7 +36,12 @@ pub fn debug_png(picture: &Picture<Vec4>) -> Result<Vec<u8>> {
 /// A 16-bit grey PNG of the red channel, with no transfer function.
 pub fn mask_png(picture: &Picture<Vec4>) -> Result<Vec<u8>> {
     let grey: Vec<u16> = picture.pixels.iter().map(|pixel| (pixel.x * 65535.0).round() as u16).collect();
-    png(bytemuck::cast_slice(&grey), picture.size, ExtendedColorType::L16)
+    grey_png(&grey, picture.size)
+}
+
+/// A 16-bit grey PNG.
+pub fn grey_png(grey: &[u16], size: UVec2) -> Result<Vec<u8>> {
+    png(bytemuck::cast_slice(grey), size, ExtendedColorType::L16)
 }
 
 /// An EXR of 32-bit float RGB.

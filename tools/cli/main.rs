@@ -2,6 +2,7 @@
 
 mod atlas;
 mod bench;
+mod compare;
 mod devices;
 mod encode;
 mod options;
@@ -24,6 +25,8 @@ enum Command {
     Render(render::Render),
     /// Time frames and their passes
     Bench(bench::Bench),
+    /// Score one frame's shadows against ray-traced ones
+    Compare(compare::Compare),
     /// Show the shadow atlas's layout, and where each light's faces went
     Atlas(atlas::Atlas),
     /// List the Vulkan devices, and what an unusable one lacks
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Compare(command) => command.run(),
         Command::Atlas(command) => command.run(),
         Command::Devices => devices::run(),
     };
