@@ -1,0 +1,59 @@
+//! Skipping the filter, and running out of mask, change no shadow.
+
+use antumbra::glam::{DVec3, UVec2, dvec3};
+
+use crate::fixtures::*;
+
+#[test]
+fn classification_changes_no_pixel() {
+    let size = UVec2::new(256, 144);
+    let (mut rig, mut every_tile, mut limits) = (Rig::sized(size), Rig::sized(size), Limits::default());
+    every_tile.settings.shadows.shortcuts.classification = false;
+    for (name, scene) in GALLERY.map(|(name, make)| (name, make())).into_iter().chain([("hall", hall(8, false).scene)])
+    {
+        let (skipping, filtering) = (rig.render(&scene), every_tile.render(&scene));
+        assert!(skipping.tiles_filtered < filtering.tiles_filtered && filtering.tiles_overflowed == 0, "{name}");
+        limits.at_most(name, worst(&rig.last_mask(None), &every_tile.last_mask(None)), 100.0 / 255.0);
+    }
+}
+
+#[test]
+fn a_bare_floor_seen_and_lit_at_a_slant_skips_the_filter() {
+    let (mut rig, mut limits) = (Rig::sized(UVec2::new(320, 180)), Limits::default());
+    for kind in Kind::BOTH {
+        let mut scene = floor();
+        scene.add_light(kind.light(dvec3(4.0, 1.5, -1.0), DVec3::ZERO, 0.1)).unwrap();
+        scene.look(dvec3(-1.0, 2.0, 5.0), DVec3::ZERO);
+        let stats = rig.render(&scene);
+        let share = stats.tiles_filtered as f64 / (stats.tiles_lit + stats.tiles_filtered) as f64;
+        limits.at_most(format!("{kind:?}, % filtered"), 100.0 * share, 5.0);
+    }
+}
+
+#[test]
+fn a_mask_that_overflows_loses_no_light_or_shadow() {
+    let (mut rig, mut limits) = (Rig::new(), Limits::default());
+    let mut scene = Base::new(Kind::Point).scene;
+    for at in 1..8 {
+        let (sin, cos) = (0.3 * at as f64 - 1.2).sin_cos();
+        scene.add_light(Kind::BOTH[at % 2].light(dvec3(2.0 * cos, 2.5, 2.0 * sin), DVec3::ZERO, 0.2)).unwrap();
+    }
+    let mut draw = |mask_share| {
+        rig.settings.shadows.mask_share = mask_share;
+        let brightness = Vec::from_iter(rig.luminance(&scene).iter().map(|pixel| pixel.y));
+        (rig.render(&scene), brightness, Vec::from_iter(scene.lights().map(|(id, _)| rig.last_mask(Some(id)))))
+    };
+    let (ample, brightness, masks) = draw(None);
+    assert_eq!(ample.tiles_overflowed, 0);
+    for (full, share, lists_fit) in [("blocks", 0.0025, true), ("lists", 0.0, false)] {
+        let (stats, found, found_masks) = draw(Some(share));
+        assert!(
+            stats.tiles_overflowed > 0 && (stats.tiles_lit > ample.tiles_lit / 2) == lists_fit,
+            "{full}: {stats:?}"
+        );
+        limits.at_most(format!("{full}, luminance"), difference(&found, &brightness) / mean(&brightness), 1.0);
+        for (light, (found, expected)) in found_masks.iter().zip(&masks).enumerate() {
+            limits.at_most(format!("{full}, light {light}"), difference(found, expected), 1.0);
+        }
+    }
+}

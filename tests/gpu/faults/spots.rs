@@ -1,0 +1,44 @@
+//! Cones that are wide, or that lie along an axis.
+
+use antumbra::glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
+use antumbra::scene::{Light, LightKind};
+use antumbra::shapes;
+
+use crate::fixtures::*;
+
+#[test]
+fn inside_its_cone_a_wide_spot_has_a_point_lights_shadows() {
+    let (mut rig, mut limits) = (Rig::new(), Limits::default());
+    let position = DVec3::Y * 3.0;
+    for (degrees, post_x) in
+        [(45f32, 0.5), (80.0, 0.5), (80.0, 8.0), (89.0, 0.5), (89.0, 8.0), (90.0, 0.5), (90.0, 8.0)]
+    {
+        let spot = Light::spot(position, Vec3::NEG_Y, 100.0, 0.0, degrees.to_radians());
+        let [found, expected] = [spot, Light::point(position, 100.0)].map(|light| {
+            let mut scene = floor();
+            scene.put(shapes::cuboid(Vec3::new(0.3, 1.0, 0.3)), dvec3(post_x, 0.5, 0.0));
+            scene.add_light(light).unwrap();
+            scene.look_down(dvec3(post_x + 0.4, 1.5, 0.0), 1.5);
+            rig.mask(&scene)
+        });
+        limits.same(format!("{degrees}°, a post at {post_x} m"), &found, &expected);
+    }
+}
+
+#[test]
+fn a_spot_along_an_axis_or_next_to_one_casts() {
+    let (mut rig, mut limits) = (Rig::new(), Limits::default());
+    for axis in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        for aim in [axis, axis + axis.any_orthonormal_vector() * 1e-7] {
+            let mut scene = Edge::HALFWAY.scene(Kind::Spot, 1.0);
+            let (expected, (id, _)) = (Edge::HALFWAY.mask(&scene, SIZE), scene.lights().next().unwrap());
+            scene.transform(DAffine3::from_quat(DQuat::from_rotation_arc(DVec3::NEG_Y, axis.into())));
+            let edit = |light: &mut Light| {
+                let LightKind::Spot { direction, .. } = &mut light.kind else { unreachable!() };
+                *direction = aim;
+            };
+            scene.edit_light(id, edit).unwrap();
+            limits.at_most(aim, difference(&rig.mask(&scene), &expected), 0.6);
+        }
+    }
+}
