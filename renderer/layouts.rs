@@ -193,6 +193,7 @@ layouts! {
 
     struct DispatchData {
         classify: UVec3,
+        search: UVec3,
         penumbra: UVec3,
         smoothing: UVec3,
     }

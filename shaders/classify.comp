@@ -1,9 +1,8 @@
 #version 460
-// For each pair of a tile and a light: proves the tile wholly lit or wholly dark where it can, and otherwise gives it
-// a block of the mask and searches for its blockers, once for all of its pixels.
+// For each pair of a tile and a light: bounds how near a blocker can be, and proves the tile wholly lit or wholly
+// dark where it can. The rest get a block of the mask.
 //
-// How near a blocker can be sets the size of the tile's footprint in the atlas, and the footprint's depths tighten
-// that bound. This is repeated on the pyramid, and ends on the texels themselves.
+// The bound sets the size of the tile's footprint in the atlas, and the footprint's depths tighten the bound.
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #define PAIRS_ACCESS
 #define OWNERS_ACCESS writeonly
@@ -15,30 +14,6 @@
 
 layout(local_size_x = 64) in;
 
-#ifndef SCAN
-#define SCAN 64.0
-#endif
-#ifndef SPARSE
-#define SPARSE 0.4
-#endif
-#ifndef MOST
-#define MOST 16.0
-#endif
-#ifndef EDGE
-#define EDGE 3.0
-#endif
-#ifndef TWO
-#define TWO 0.2
-#endif
-#ifndef COMPACT
-#define COMPACT 40.0
-#endif
-#ifndef WPOW
-#define WPOW 2.0
-#endif
-#ifndef BETA
-#define BETA 1.0
-#endif
 const int ROUNDS = 2;
 
 struct Findings {
@@ -51,15 +26,6 @@ struct Findings {
 };
 
 const Findings NOTHING = Findings(0.0, false, HUGE);
-
-// Notes a part of the footprint, `gap_m` aside from the tile itself. Returns whether a blocker there can reach it.
-bool note(inout Findings found, LightData light, Patch tile, float gap_m, float nearest, bool clear, bool solid) {
-    bool matters = !clear && kernel_radius(light, tile.far_m, tile.far_m * nearest) >= gap_m;
-    found.nearest = max(found.nearest, matters ? nearest : 0.0);
-    found.any_blocker = found.any_blocker || !clear;
-    found.open_m = min(found.open_m, solid ? HUGE : gap_m);
-    return matters;
-}
 
 void read_cells(inout Findings found, LightData light, Patch tile, Footprint print) {
     // The level at which the footprint spans at most 4x4 cells. No face is wider than four of its coarsest cells.
@@ -84,63 +50,12 @@ void read_cells(inout Findings found, LightData light, Patch tile, Footprint pri
         bool solid = farthest > threshold_at(print.high_surface, middle) + dot(abs(print.high_surface.xy), reach)
             && farthest > print.high_front * ray_length(print.face, abs(middle) + reach);
         bool clear = above <= 0.0 || nearest <= print.low_front;
-        note(found, light, tile, gap_to_tile(print, from - 0.5, to + 0.5), nearest, clear, solid);
+        float gap_m = gap_to_tile(print, from - 0.5, to + 0.5);
+        bool matters = !clear && kernel_radius(light, tile.far_m, tile.far_m * nearest) >= gap_m;
+        found.nearest = max(found.nearest, matters ? nearest : 0.0);
+        found.any_blocker = found.any_blocker || !clear;
+        found.open_m = min(found.open_m, solid ? HUGE : gap_m);
     }
-}
-
-// Gathers over the footprint on a grid, and returns whether that took in every texel. A grid that cannot is densest
-// in the middle, where blockers with narrow kernels count.
-//
-// `moments` sums the powers 0 to 3 of each blocker's depth, from 0 at the tile to 1 at `bound`, weighted by how much
-// of the light it hides.
-bool read_texels(inout Findings found, inout vec4 moments, LightData light, Patch tile, Footprint print, Bound bound) {
-    vec2 first = print.corners.xy, last = print.corners.zw, needed = ceil(0.5 * (last - first)) + 1.0;
-    bool complete = needed.x * needed.y <= SCAN * bound.effort;
-    vec2 count = complete ? needed : min(needed, floor(clamp(needed * SPARSE * bound.effort, 4.0, MOST)));
-    vec2 middle = 0.5 * (first + last), reach = 0.5 * (last - first);
-    vec2 even = clamp((print.centres.zw - print.centres.xy + count) / (2.0 * reach + 1.0), 0.0, 1.0);
-    float tile_m = 0.5 * greatest(print.centres.zw - print.centres.xy + 2.0) * print.texel_m;
-    float to_depth = 1.0 / max(bound.nearest - 1.0 / tile.far_m, TINY), slack = 0.71 / print.face.scale;
-    float previous = 0.0;
-    for (vec2 at = vec2(0.0); at.y < count.y; at = at.x + 1.0 < count.x ? vec2(at.x + 1.0, at.y) : vec2(0.0, at.y + 1.0)) {
-        vec2 t = (2.0 * at + 1.0) / count - 1.0;
-        vec2 corner = complete ? min(first + 2.0 * at, last) : floor(middle + reach * t * mix(abs(t), vec2(1.0), even) + 0.5);
-        vec2 spacing = complete ? vec2(2.0) : (2.0 * reach + 1.0) / count * mix(2.0 * abs(t), vec2(1.0), even);
-        vec4 inverse_z = gather(print.face, corner);
-        float ray = ray_length(print.face, corner);
-        vec4 low = max(thresholds_around(print.low_surface, corner), print.low_front * (ray - slack));
-        vec4 high = max(thresholds_around(print.high_surface, corner), print.high_front * (ray + slack));
-        float nearest = greatest(mix(vec4(0.0), inverse_z, greaterThan(inverse_z, low))) / ray;
-        float gap_m = gap_to_tile(print, corner - 1.0, corner + 1.0);
-        bool matters = note(found, light, tile, gap_m, nearest, nearest == 0.0, least(inverse_z - high) > 0.0);
-        float kernel_m = kernel_radius(light, tile.far_m, tile.far_m * nearest) + tile_m;
-        float weight = spacing.x * spacing.y * square(print.texel_m / kernel_m) * (matters ? 1.0 : nearest > 0.0 ? 1e-3 : 0.0);
-        float farthest = least(mix(vec4(HUGE), inverse_z, greaterThan(inverse_z, low))) / ray;
-        weight *= least(inverse_z - low) <= 0.0 || (previous == 0.0 && at.x > 0.0) ? EDGE : 1.0;
-        previous = nearest;
-        float depth = clamp((0.5 * (nearest + min(farthest, nearest)) - 1.0 / tile.far_m) * to_depth, 0.0, 1.0);
-        moments += weight * vec4(1.0, depth, depth * depth, depth * depth * depth);
-    }
-    return complete;
-}
-
-// The two depths, nearer first, that have these moments: the nodes of a Gaussian quadrature.
-vec2 two_layers(vec4 moments) {
-    vec3 mean = moments.yzw / moments.x;
-    float variance = max(mean.y - square(mean.x), 1e-5);
-    float lean = 0.5 * (mean.z - mean.x * (3.0 * mean.y - 2.0 * square(mean.x))) / variance;
-    return clamp(mean.x + lean + vec2(1.0, -1.0) * sqrt(square(lean) + variance), 0.0, 1.0);
-}
-
-// `Bound::layers` from the moments, which were taken with `scale` as the bound.
-vec2 layers_of(LightData light, Patch tile, Bound bound, vec4 moments, float scale) {
-    if (moments.x <= 0.0) return vec2(0.0);
-    vec2 layers = min(mix(vec2(1.0 / tile.far_m), vec2(scale), two_layers(moments)), bound.nearest);
-    float mean = min(mix(1.0 / tile.far_m, scale, moments.y / moments.x), bound.nearest);
-    vec2 radii = vec2(kernel_radius(light, tile.far_m, tile.far_m * layers.x), kernel_radius(light, tile.far_m, tile.far_m * layers.y));
-    if ((radii.x - radii.y) * bound.effort <= TWO * radii.x + tile.pixel_m) return vec2(mix(mean, layers.y, BETA * smoothstep(0.5, 0.8, radii.y / radii.x)));
-    // The pixels of a tile that spans a gap in depth each have blockers of their own.
-    return length(tile.extent) < 0.5 * COMPACT * tile.pixel_m + 0.5 * radii.y ? layers : vec2(0.0);
 }
 
 // Tightens the bound by what was found. Returns LIT, DARK or UNFILTERED.
@@ -169,17 +84,7 @@ uint classify(LightData light, Patch tile, inout Bound bound) {
     }
 
     if (bound.face == ANY_FACE) bound.face = face_holding(light, tile, radius);
-    Findings found = NOTHING;
-    vec4 moments = vec4(0.0);
-    bool complete = true;
-    float scale = bound.nearest;
-    for (uint left = faces_touched(light, bound.face, tile, radius); left != 0u; left &= left - 1u) {
-        Footprint print = footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius);
-        complete = read_texels(found, moments, light, tile, print, bound) && complete;
-    }
-    uint verdict = complete ? judge(bound, found, light, tile) : UNFILTERED;
-    bound.layers = layers_of(light, tile, bound, moments, scale);
-    return verdict;
+    return UNFILTERED;
 }
 
 void main() {

@@ -57,6 +57,5 @@ void main() {
             ++block;
         } while (block < end && block_owners[min(block, end - 1u)].tile == tile);
     }
-    taps = subgroupAdd(taps);
-    if (subgroupElect()) atomicAdd(counters.taps[GROUP_INDEX % counters.taps.length()], taps);
+    COUNT_TAPS(taps);
 }

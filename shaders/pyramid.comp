@@ -11,16 +11,20 @@ layout(binding = 13) readonly buffer PyramidJobs { PyramidJob jobs[]; };
 
 Cell from_texels(uvec2 position) {
     ivec2 origin = ivec2(position * CELL);
-    const int LAST = int(CELL) - 1;
-    vec2 ends = vec2(texelFetch(atlas, origin + ivec2(LAST, 0), 0).x, texelFetch(atlas, origin + ivec2(0, LAST), 0).x);
-    Cell cell = Cell(0.0, HUGE, -HUGE, (ends - texelFetch(atlas, origin, 0).x) / float(LAST));
+    // The slope is that of the corner most surely on the nearest surface, so that a silhouette does not spoil it.
+    vec4 best = vec4(0.0);
+    [[unroll]] for (int i = 0; i < 4; ++i) {
+        vec4 depths = textureGather(atlas, vec2(origin + 1 + ivec2(i & 1, i >> 1) * int(CELL - 2u)) * view.atlas_texel);
+        best = mix(best, depths, bvec4(least(depths) > least(best)));
+    }
+    Cell cell = Cell(0.0, HUGE, -HUGE, vec2(dot(best, GATHER_X), dot(best, GATHER_Y)));
     for (int y = 1; y < CELL; y += 2) {
         [[unroll]] for (int x = 1; x < CELL; x += 2) {
             vec4 depths = textureGather(atlas, vec2(origin + ivec2(x, y)) * view.atlas_texel);
             vec4 plane = thresholds_around(vec3(cell.slope, 0.0), vec2(x, y) - 0.5 * float(CELL));
             cell.nearest = max(cell.nearest, greatest(depths));
             cell.farthest = min(cell.farthest, least(depths));
-            cell.ceiling = max(cell.ceiling, greatest(depths - plane));
+            cell.ceiling = max(cell.ceiling, greatest(mix(depths - plane, vec4(-HUGE), equal(depths, vec4(0.0)))));
         }
     }
     return cell;
@@ -30,13 +34,17 @@ Cell from_children(uvec2 position) {
     uint below = params.level - 1u;
     float half_child = 0.5 * float(CELL << below);
     Cell children[4];
+    float best = 0.0;
     Cell cell = Cell(0.0, HUGE, -HUGE, vec2(0.0));
     [[unroll]] for (uint i = 0u; i < 4u; ++i) {
         uvec2 child = 2u * position + uvec2(i & 1u, i >> 1);
         children[i] = cells[cell_index(params.shape.first[below], params.shape.width >> below, child)];
         cell.nearest = max(cell.nearest, children[i].nearest);
         cell.farthest = min(cell.farthest, children[i].farthest);
-        cell.slope += 0.25 * children[i].slope;
+        // A child with a slope of its own, and of those the nearest.
+        float merit = children[i].farthest + (children[i].slope == vec2(0.0) ? 0.0 : 1e-6 * children[i].nearest);
+        cell.slope = mix(cell.slope, children[i].slope, bvec2(merit > best));
+        best = max(best, merit);
     }
     [[unroll]] for (uint i = 0u; i < 4u; ++i) {
         vec2 centre = (vec2(i & 1u, i >> 1) * 2.0 - 1.0) * half_child;

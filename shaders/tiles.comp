@@ -30,6 +30,8 @@ void main() {
     if (any(greaterThanEqual(position, view.tiles))) return;
     ivec2 origin = ivec2(position * TILE);
     Tile tile = Tile(vec3(HUGE), vec3(-HUGE), vec3(0.0), vec3(0.0), 0.0, 0.0, uint[](0u, 0u, 0u, 0u));
+    // The first pixel that shows anything is the anchor, and the middle one suits that best.
+    include_pixel(tile, receiver_at(origin + int(TILE / 2u)));
     Receiver row[TILE];
     [[unroll]] for (int x = 0; x < TILE; ++x) row[x] = receiver_at(origin + ivec2(x, 0));
     [[dont_unroll]] for (int y = 0; y < TILE; ++y) {

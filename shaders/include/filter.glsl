@@ -30,6 +30,12 @@
 #ifndef DEBLUR
 #define DEBLUR 0.6
 #endif
+#ifndef CAP
+#define CAP 1.0
+#endif
+#ifndef ALWAYS
+#define ALWAYS false
+#endif
 struct Shadow {
     float visibility;
     // The penumbra's half-width across the light's direction.
@@ -50,6 +56,13 @@ struct Subject {
     float height;
     float error_m;
 };
+
+Subject subject_of(LightData light, Receiver receiver) {
+    vec3 position = receiver.position, normal = receiver.normal;
+    into_light(light, position, normal);
+    float distance_m = length(position);
+    return Subject(position, normal, distance_m, -dot(position, normal), position_error(receiver.position, distance_m));
+}
 
 // A subject as one face sees it. A blocker is in front of its surface, and nearer to the light than it is.
 struct Probe {
@@ -108,13 +121,40 @@ float distance_ratio(Tap found) {
     return sum(found.blocked * found.inverse_z) / max(sum(found.blocked) * found.front, TINY);
 }
 
-// The plane of the kernel, in the axes of the one face that holds it, or else in the light's.
+// Two unit vectors across a third [Duff et al. 2017].
+mat2x3 axes_across(vec3 n) {
+    float side = n.z < 0.0 ? -1.0 : 1.0;
+    float a = -1.0 / (side + n.z);
+    float b = n.x * n.y * a;
+    return mat2x3(1.0 + side * n.x * n.x * a, side * b, -side * n.x, b, side + n.y * n.y * a, -n.y);
+}
+
+// Where a subject's taps go.
 struct Kernel {
+    // In the axes of the one face that holds it, or else in the light's.
     vec3 centre;
     mat2x3 axes;
+    // The subject's normal along those two axes.
+    vec2 lean;
     bool crosses_faces;
+    // For the face that holds its centre.
     Probe probe;
+    vec3 centre_in_face;
+    float texel_m;
 };
+
+Kernel kernel_of(LightData light, uint face, Subject subject) {
+    bool crosses_faces = face == ANY_FACE;
+    if (crosses_faces) face = face_toward(light, subject.position);
+    Probe probe = probe_of(light, face, subject);
+    vec3 in_face = into_face(light, face, subject.position), centre = mix(in_face, subject.position, bvec3(crosses_faces));
+    mat2x3 axes = axes_across(centre * (1.0 / subject.distance_m));
+    vec2 lean = mix(into_face(light, face, subject.normal), subject.normal, bvec3(crosses_faces)) * axes;
+    return Kernel(centre, axes, lean, crosses_faces, probe, in_face, max(in_face.z, TINY) / probe.face.scale);
+}
+
+// A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
+float least_radius(Kernel kernel, float pixel_m) { return max(LEAST_TEXELS * kernel.texel_m, LEAST_PIXELS * pixel_m); }
 
 Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;
@@ -125,14 +165,6 @@ Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
         direction = into_face(light, face, direction);
     }
     return tap(probe, direction);
-}
-
-// Two unit vectors across a third [Duff et al. 2017].
-mat2x3 axes_across(vec3 n) {
-    float side = n.z < 0.0 ? -1.0 : 1.0;
-    float a = -1.0 / (side + n.z);
-    float b = n.x * n.y * a;
-    return mat2x3(1.0 + side * n.x * n.x * a, side * b, -side * n.x, b, side + n.y * n.y * a, -n.y);
 }
 
 // Each pixel of a 4x4 square turns and stretches its spiral of taps differently, so that the square's taps together
@@ -153,7 +185,7 @@ Spiral spiral_of(ivec2 pixel) {
 vec2 turn_by_golden_angle(vec2 v) { return mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * v; }
 
 // The mean distance ratio of the blockers within `radius`, or 0 if there is none.
-float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap centre, float radius, float texel_m, int taps) {
+float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap centre, float radius, int taps) {
     float weights = sum(centre.blocked);
     float ratios = weights * distance_ratio(centre);
     vec2 heading = spiral.heading;
@@ -163,7 +195,7 @@ float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap
         Tap found = tap_at(light, subject, kernel, heading * from_centre);
         float ratio = distance_ratio(found);
         // A blocker too far aside to hide any of the light only hints at the depth of nearer parts that taps missed.
-        bool hides = kernel_radius(light, subject.distance_m, ratio) + texel_m >= from_centre;
+        bool hides = kernel_radius(light, subject.distance_m, ratio) + kernel.texel_m >= from_centre;
         float weight = sum(found.blocked) * (hides ? 1.0 : 0.02);
         weights += weight;
         ratios += weight * ratio;
@@ -213,22 +245,12 @@ int tap_count(Bound bound, float texels, uint most) {
 }
 
 Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral) {
-    vec3 position = receiver.position, normal = receiver.normal;
-    into_light(light, position, normal);
-    float distance_m = length(position), height = -dot(position, normal);
-    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, height + light.radius_m <= 0.0);
+    Subject subject = subject_of(light, receiver);
+    float distance_m = subject.distance_m;
+    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, subject.height + light.radius_m <= 0.0);
     if (!shadow.averted) {
-        Subject subject = Subject(position, normal, distance_m, height, position_error(receiver.position, distance_m));
-        bool crosses_faces = bound.face == ANY_FACE;
-        uint face = bound.face;
-        if (crosses_faces) face = face_toward(light, position);
-        Probe probe = probe_of(light, face, subject);
-        vec3 in_face = into_face(light, face, position), middle = mix(in_face, position, bvec3(crosses_faces));
-        Kernel kernel = Kernel(middle, axes_across(middle / distance_m), crosses_faces, probe);
-        float texel_m = max(in_face.z, TINY) / probe.face.scale;
-        // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
-        float least = max(LEAST_TEXELS * texel_m, LEAST_PIXELS * pixel_size_at(receiver.position));
-
+        Kernel kernel = kernel_of(light, bound.face, subject);
+        float least = least_radius(kernel, pixel_size_at(receiver.position));
         bool searches = bound.layers.x == 0.0;
         vec2 ratios = distance_m * bound.layers;
         float radius = bound.nearest > 0.0 ? kernel_radius(light, distance_m, searches ? distance_m * bound.nearest : ratios.x) : 0.0;
@@ -238,24 +260,30 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
             layers.split = mix(max(ratios.y, 1.0), ratios.x, SPLIT);
             layers.joined = smoothstep(J0, J1, far_radius / radius);
         }
-        if (searches || radius <= least || (layers.split > 0.0 && layers.radii.y == 0.0)) {
-            Tap centre = tap(probe, in_face);
+        if (searches || radius <= least || layers.split > 0.0 || ALWAYS) {
+            Tap centre = tap(kernel.probe, kernel.centre_in_face);
+            float centre_ratio = distance_ratio(centre);
             layers.at_centre = blocked_shares(centre, layers.split);
             hidden = layers.at_centre.x;
             shadow.taps = 1u;
-            if (searches) ratios.x = distance_ratio(centre);
+            if (searches) ratios.x = centre_ratio;
             if (searches && radius > least) {
-                int taps = tap_count(bound, radius / texel_m, view.search_taps);
-                ratios.x = search(light, subject, kernel, spiral, centre, radius, texel_m, taps);
+                int taps = tap_count(bound, radius / kernel.texel_m, view.search_taps);
+                ratios.x = search(light, subject, kernel, spiral, centre, radius, taps);
                 radius = ratios.x > 0.0 ? min(kernel_radius(light, distance_m, ratios.x), radius) : 0.0;
                 shadow.taps += taps;
             }
+            // What hides the light's centre is at a known distance. A wider kernel than its own would look past it.
+            float own_radius = CAP * kernel_radius(light, distance_m, centre_ratio);
+            radius = mix(radius, min(radius, own_radius), layers.at_centre.y);
+            layers.radii.y = mix(layers.radii.y, min(layers.radii.y, own_radius), layers.at_centre.x);
         }
         if (radius > least) {
-            vec3 facing = mix(into_face(light, face, normal), normal, bvec3(crosses_faces));
-            int taps = tap_count(bound, radius / texel_m, view.filter_taps);
-            layers.radii.x = SHRINK * sqrt(max(square(radius) - DEBLUR * square(texel_m), 0.0));
-            hidden = filter_disc(light, subject, kernel, spiral, facing * kernel.axes * (light.radius_m / max(height, 0.1 * light.radius_m + TINY)), layers, taps);
+            int taps = tap_count(bound, radius / kernel.texel_m, view.filter_taps);
+            // A bilinear tap has a blur of its own.
+            layers.radii.x = SHRINK * sqrt(max(square(radius) - DEBLUR * square(kernel.texel_m), 0.0));
+            vec2 tilt = kernel.lean * (light.radius_m / max(subject.height, 0.1 * light.radius_m + TINY));
+            hidden = filter_disc(light, subject, kernel, spiral, tilt, layers, taps);
             shadow.taps += layers.split > 0.0 && layers.radii.y > 0.0 ? 2 * taps : taps;
         }
         shadow.visibility = clamp(1.0 - hidden, 0.0, 1.0);

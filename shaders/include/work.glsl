@@ -15,4 +15,9 @@ const uint BLOCKS_PER_GROUP = 8u;
 layout(binding = 9) TILES_ACCESS buffer Tiles { Tile tiles[]; };
 layout(binding = 10) OWNERS_ACCESS buffer BlockOwners { BlockOwner block_owners[]; };
 layout(binding = 11) buffer Counters { CounterData counters; };
+
+// A macro, as only the shaders that use it enable subgroup operations.
+#define COUNT_TAPS(own) { \
+    uint all_taps = subgroupAdd(own); \
+    if (subgroupElect()) atomicAdd(counters.taps[GROUP_INDEX % counters.taps.length()], all_taps); }
 #endif

@@ -14,6 +14,7 @@ pub(in crate::shadow) struct MaskPasses {
     bin: Pipeline,
     dispatches: Pipeline,
     classify: Pipeline,
+    search: Pipeline,
     penumbra: Pipeline,
     smoothing: Pipeline,
 }
@@ -32,6 +33,7 @@ impl MaskPasses {
             bin: Pipeline::compute(gpu, &shaders::BIN_COMP)?,
             dispatches: Pipeline::compute(gpu, &shaders::DISPATCHES_COMP)?,
             classify: Pipeline::compute(gpu, &shaders::CLASSIFY_COMP)?,
+            search: Pipeline::compute(gpu, &shaders::SEARCH_COMP)?,
             penumbra: Pipeline::compute(gpu, &shaders::PENUMBRA_COMP)?,
             smoothing: Pipeline::compute(gpu, &shaders::SMOOTHING_COMP)?,
         })
@@ -54,6 +56,7 @@ impl MaskPasses {
             frame.dispatch(&self.classify, &resources, &(), counted(offset_of!(DispatchData, classify)))?;
             count(frame)
         })?;
+        frame.compute("search", &self.search, &resources, &(), counted(offset_of!(DispatchData, search)))?;
         frame.compute("penumbra", &self.penumbra, &resources, &(), counted(offset_of!(DispatchData, penumbra)))?;
         frame.pass("smoothing", PassKind::Compute, |frame| {
             let (blocks, transposed) = (&mask.storage.blocks, &mask.storage.transposed_blocks);

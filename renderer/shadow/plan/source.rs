@@ -137,7 +137,7 @@ fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
                         corners.map(|at| transform.transform_point3(mesh.data().positions[at as usize].as_dvec3()));
                     // A triangle is no nearer than its box, or than its plane.
                     let to_box = Aabb::of_points([a, b, c]).distance_squared(DVec3::ZERO);
-                    if to_box < least_squared.get() {
+                    if to_box < least_squared.get() && [a, b, c].iter().any(|corner| corner.length() > radius) {
                         let to_plane = (b - a).cross(c - a).normalize_or_zero().dot(a).powi(2);
                         least_squared.set(least_squared.get().min(to_box.max(to_plane)));
                     }

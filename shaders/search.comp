@@ -1,0 +1,91 @@
+#version 460
+// Searches for the blockers of each block of the mask, once for all of its pixels, from the middle of its tile.
+// It fits them with one layer or two.
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#define PAIRS_ACCESS
+#include "include/filter.glsl"
+#include "include/lights.glsl"
+#include "include/mask_format.glsl"
+#include "include/work.glsl"
+
+layout(local_size_x = 64) in;
+
+#ifndef TWO
+#define TWO 0.2
+#endif
+#ifndef COMPACT
+#define COMPACT 30.0
+#endif
+#ifndef MOST
+#define MOST 16.0
+#endif
+#ifndef EDGE
+#define EDGE 3.0
+#endif
+#ifndef BETA
+#define BETA 1.0
+#endif
+
+// Sums the powers 0 to 3 of each blocker's depth, from 0 at the receiver to 1 at `nearest`, weighted by how much of
+// the light it hides. Taps are densest in the middle, where blockers with narrow kernels count.
+vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float nearest, float radius, float tile_m, int taps) {
+    vec4 moments = vec4(0.0);
+    vec2 heading = vec2(0.8, 0.6);
+    float step = 1.0 / float(taps), to_depth = 1.0 / max(subject.distance_m * nearest - 1.0, TINY);
+    float even = tile_m / (radius + tile_m);
+    for (int i = 0; i < taps; ++i) {
+        float t = (float(i) + 0.5) * step, root = sqrt(t);
+        float from_centre = (radius + tile_m) * mix(t, root, even), area = from_centre * mix(1.0, 0.5 / root, even);
+        Tap found = tap_at(light, subject, kernel, heading * from_centre);
+        float ratio = distance_ratio(found), blocked = sum(found.blocked);
+        float reach = kernel_radius(light, subject.distance_m, ratio) + tile_m;
+        // A blocker too far aside to hide any of the light only hints at the depth of parts that taps missed.
+        // One at a silhouette is where shadows end, and counts extra.
+        float weight = area * square(tile_m / reach) * (reach >= from_centre ? 1.0 : 1e-3) * (blocked == 4.0 ? 1.0 : blocked > 0.0 ? EDGE : 0.0);
+        float depth = clamp((ratio - 1.0) * to_depth, 0.0, 1.0);
+        moments += weight * vec4(1.0, depth, depth * depth, depth * depth * depth);
+        heading = turn_by_golden_angle(heading);
+    }
+    return moments;
+}
+
+// The two depths, nearer first, that have these moments: the nodes of a Gaussian quadrature.
+vec2 two_depths(vec3 mean) {
+    float variance = max(mean.y - square(mean.x), 1e-5);
+    float lean = 0.5 * (mean.z - mean.x * (3.0 * mean.y - 2.0 * square(mean.x))) / variance;
+    return clamp(mean.x + lean + vec2(1.0, -1.0) * sqrt(square(lean) + variance), 0.0, 1.0);
+}
+
+void main() {
+    uint block = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+    if (block >= min(counters.blocks, view.block_capacity)) return;
+    BlockOwner owner = block_owners[block];
+    Tile tile = tiles[owner.tile];
+    Bound bound = pairs[owner.pair].bound;
+    LightData light = lights[pairs[owner.pair].light];
+    Subject subject = subject_of(light, Receiver(tile.anchor, tile.normal, true, true));
+    Kernel kernel = kernel_of(light, bound.face, subject);
+
+    float pixel_m = pixel_size_at(tile.anchor), diagonal = distance(tile.low, tile.high);
+    float radius = kernel_radius(light, subject.distance_m, subject.distance_m * bound.nearest);
+    // The pixels of a tile that spans a gap in depth, or the terminator, each search for themselves.
+    bool shared_search = subject.height > 0.0 && diagonal < COMPACT * pixel_m + radius && tile.spread_m < 4.0 * pixel_m + 0.25 * radius;
+    int taps = 0;
+    if (shared_search) {
+        vec2 layers = vec2(bound.nearest);
+        if (radius > least_radius(kernel, pixel_m)) {
+            float tile_m = 0.6 * float(TILE) * pixel_m + kernel.texel_m;
+            taps = int(min(0.5 * square((radius + tile_m) / kernel.texel_m) + 4.0, MOST * float(view.search_taps) * square(bound.effort) + 6.0));
+            vec4 moments = depth_moments(light, subject, kernel, bound.nearest, radius, tile_m, taps);
+            vec3 mean = moments.yzw / max(moments.x, TINY);
+            vec2 depths = two_depths(mean);
+            // One layer does for two that are close. Of a solid body it is the far side that shapes the shadow.
+            if ((depths.x - depths.y) * bound.effort <= TWO * depths.x + pixel_m / radius) {
+                depths = vec2(mix(mean.x, depths.y, BETA * smoothstep(0.5, 0.8, depths.y / max(depths.x, TINY))));
+            }
+            if (moments.x > 0.0) layers = mix(vec2(1.0 / subject.distance_m), layers, depths);
+        }
+        pairs[owner.pair].bound.layers = layers;
+    }
+    COUNT_TAPS(uint(taps));
+}
