@@ -45,7 +45,9 @@ pub(super) fn divide(
     let texels = (budget - mask_bytes as f64).max(0.0) / TEXEL_BYTES;
     let most = 1 << limits.max_image_dimension2_d.min(16384).ilog2();
     let width = (texels.sqrt().min(f64::from(most)) as u32).next_power_of_two().max(256);
-    let height = ((texels / f64::from(width)) as u32).min(most) / (width / 8) * (width / 8);
+    // Rows whose length is a power of two compete for the same lines of a cache.
+    let padded = (width + 16).min(most);
+    let height = ((texels / f64::from(padded)) as u32).min(most) / (width / 8) * (width / 8);
     if height == 0 {
         let (mib, UVec2 { x, y }) = (settings.budget_mib, size);
         return Err(Error::Limit(format!("a shadow budget of {mib} MiB is too small for a picture of {x}×{y}")));
@@ -55,5 +57,5 @@ pub(super) fn divide(
     let every_pair = tile_count * lights.next_power_of_two() as u64;
     let pairs = every_pair.min(spare / 4 / PAIR_BYTES);
     let blocks = pairs.min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES).min(1 << 23);
-    Ok((UVec2::new(width, height), MaskSize { tiles, pairs: pairs as u32, blocks: blocks as u32 }))
+    Ok((UVec2::new(padded, height), MaskSize { tiles, pairs: pairs as u32, blocks: blocks as u32 }))
 }
