@@ -22,13 +22,25 @@ layout(local_size_x = 64) in;
 #ifndef EDGE
 #define EDGE 3.0
 #endif
+#ifndef TRUST
+#define TRUST 1.0
+#endif
+#ifndef T0
+#define T0 0.2
+#endif
+#ifndef T1
+#define T1 0.4
+#endif
 #ifndef BETA
 #define BETA 1.0
 #endif
 
 // Sums the powers 0 to 3 of each blocker's depth, from 0 at the receiver to 1 at `nearest`, weighted by how much of
 // the light it hides. Taps are densest in the middle, where blockers with narrow kernels count.
-vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float nearest, float radius, float tile_m, int taps) {
+vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float nearest, float radius, float tile_m, int taps, out float edge) {
+    Tap centre = tap(kernel.probe, kernel.centre_in_face, 1.0);
+    float centre_blocked = sum(centre.blocked), edge_ratio = distance_ratio(centre);
+    vec3 other = vec3(0.0);
     vec4 moments = vec4(0.0);
     vec2 heading = vec2(0.8, 0.6);
     float step = 1.0 / float(taps), to_depth = 1.0 / max(subject.distance_m * nearest - 1.0, TINY);
@@ -36,7 +48,7 @@ vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float neares
     for (int i = 0; i < taps; ++i) {
         float t = (float(i) + 0.5) * step, root = sqrt(t);
         float from_centre = (radius + tile_m) * mix(t, root, even), area = from_centre * mix(1.0, 0.5 / root, even);
-        Tap found = tap_at(light, subject, kernel, heading * from_centre);
+        Tap found = tap_at(light, subject, kernel, heading * from_centre, 1.0);
         float ratio = distance_ratio(found), blocked = sum(found.blocked);
         float reach = kernel_radius(light, subject.distance_m, ratio) + tile_m;
         // A blocker too far aside to hide any of the light only hints at the depth of parts that taps missed.
@@ -44,7 +56,23 @@ vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float neares
         float weight = area * square(tile_m / reach) * (reach >= from_centre ? 1.0 : 1e-3) * (blocked == 4.0 ? 1.0 : blocked > 0.0 ? EDGE : 0.0);
         float depth = clamp((ratio - 1.0) * to_depth, 0.0, 1.0);
         moments += weight * vec4(1.0, depth, depth * depth, depth * depth * depth);
+        bool differs = other.z == 0.0 && (blocked > 0.0) != (centre_blocked > 0.0);
+        other = mix(other, vec3(heading * from_centre, 1.0), bvec3(differs));
+        edge_ratio = differs && blocked > 0.0 ? ratio : edge_ratio;
         heading = turn_by_golden_angle(heading);
+    }
+    edge = -1.0;
+    if (other.z > 0.0) {
+        vec2 inside = centre_blocked > 0.0 ? vec2(0.0) : other.xy, outside = other.xy - inside;
+        for (float gap = length(other.xy); gap > kernel.texel_m; gap *= 0.5) {
+            vec2 middle = 0.5 * (inside + outside);
+            Tap found = tap_at(light, subject, kernel, middle, 1.0);
+            bool blocked = sum(found.blocked) > 0.0;
+            inside = mix(inside, middle, bvec2(blocked));
+            outside = mix(middle, outside, bvec2(blocked));
+            edge_ratio = blocked ? distance_ratio(found) : edge_ratio;
+        }
+        edge = clamp((edge_ratio - 1.0) * to_depth, 0.0, 1.0);
     }
     return moments;
 }
@@ -76,13 +104,16 @@ void main() {
         if (radius > least_radius(kernel, pixel_m)) {
             float tile_m = 0.6 * float(TILE) * pixel_m + kernel.texel_m;
             taps = int(min(0.5 * square((radius + tile_m) / kernel.texel_m) + 4.0, MOST * float(view.search_taps) * square(bound.effort) + 6.0));
-            vec4 moments = depth_moments(light, subject, kernel, bound.nearest, radius, tile_m, taps);
+            float edge;
+            vec4 moments = depth_moments(light, subject, kernel, bound.nearest, radius, tile_m, taps, edge);
             vec3 mean = moments.yzw / max(moments.x, TINY);
             vec2 depths = two_depths(mean);
             // One layer does for two that are close. Of a solid body it is the far side that shapes the shadow.
             if ((depths.x - depths.y) * bound.effort <= TWO * depths.x + pixel_m / radius) {
                 depths = vec2(mix(mean.x, depths.y, BETA * smoothstep(0.5, 0.8, depths.y / max(depths.x, TINY))));
             }
+            vec2 trust = edge < 0.0 ? vec2(0.0) : TRUST * (1.0 - smoothstep(T0, T1, abs(edge - depths) / max(depths, TINY)));
+            depths = mix(depths, vec2(edge), trust);
             if (moments.x > 0.0) layers = mix(vec2(1.0 / subject.distance_m), layers, depths);
         }
         pairs[owner.pair].bound.layers = layers;
