@@ -5,7 +5,10 @@ use glam::UVec2;
 use crate::assets::Assets;
 use crate::error::{Error, Result};
 use crate::gpu::{Frame, Gpu, Image, LazyPipeline, PassTime, Pending, Pipeline};
-use crate::passes::{DebugView, GBufferPass, Hit, Lighting, Pick, Present, Tonemap, debug_view};
+use crate::passes::{
+    Antialias, BlendedPass, Composite, DebugView, EnvironmentPass, GBufferPass, Hit, Layers, Lighting, Pick, Present,
+    Tonemap, debug_view,
+};
 use crate::scene::{LightId, Scene};
 use crate::shaders::DEBUG_VIEW_COMP;
 use crate::shadow::{Receivers, ShadowSettings, ShadowStats, ShadowSystem};
@@ -19,13 +22,15 @@ pub struct Settings {
     pub size: UVec2,
     /// Multiplies luminance, in cd/m², before tone mapping. By default each frame is metered.
     pub exposure: Option<f32>,
+    /// Whether edges in the tone-mapped picture are smoothed; on by default. It needs no earlier frame.
+    pub antialias: bool,
     /// Their quality and memory.
     pub shadows: ShadowSettings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: UVec2::new(1280, 720), exposure: None, shadows: ShadowSettings::default() }
+        Self { size: UVec2::new(1280, 720), exposure: None, antialias: true, shadows: ShadowSettings::default() }
     }
 }
 
@@ -50,7 +55,11 @@ pub struct Renderer {
     /// Never recorded: each view has a share of it.
     shadows: ShadowSystem,
     lighting: Lighting,
+    environment: EnvironmentPass,
+    blended: BlendedPass,
+    composite: Composite,
     tonemap: Tonemap,
+    antialias: Antialias,
     present: Present,
     debug_view: LazyPipeline,
     pick: Pick,
@@ -64,7 +73,11 @@ impl Renderer {
             gbuffer: GBufferPass::new(gpu)?,
             shadows: ShadowSystem::new(gpu)?,
             lighting: Lighting::new(gpu)?,
+            environment: EnvironmentPass::default(),
+            blended: BlendedPass::default(),
+            composite: Composite::default(),
             tonemap: Tonemap::new(gpu)?,
+            antialias: Antialias::default(),
             present: Present::default(),
             debug_view: LazyPipeline::default(),
             pick: Pick::default(),
@@ -89,13 +102,15 @@ impl Renderer {
         if settings.exposure.is_some_and(|exposure| !(exposure.is_finite() && exposure > 0.0)) {
             return Err(Error::Limit("the exposure must be finite and above 0".into()));
         }
-        let kept = view.targets.take().filter(|targets| targets.display.size() == settings.size);
-        let targets = view.targets.insert(kept.map_or_else(|| Targets::new(frame.gpu, settings.size), Ok)?);
-        let Targets { gbuffer, luminance, display } = &*targets;
+        let Settings { size, antialias, .. } = *settings;
+        let kept =
+            view.targets.take().filter(|kept| (kept.display.size(), kept.aliased.is_some()) == (size, antialias));
+        let targets = view.targets.insert(kept.map_or_else(|| Targets::new(frame.gpu, size, antialias), Ok)?);
+        let Targets { gbuffer, luminance, display, aliased, layers } = targets;
 
         let first_pass = frame.start_timing()?;
         let world = self.assets.update(frame, scene)?;
-        let viewpoint = view.camera.as_ref().unwrap_or(scene.camera()).viewpoint(settings.size);
+        let viewpoint = view.camera.as_ref().unwrap_or(scene.camera()).viewpoint(size);
         let visible = Visible::find(scene, &viewpoint);
         let triangles = visible.surfaces.triangle_count();
 
@@ -108,7 +123,23 @@ impl Renderer {
         };
         let (mask, shadows) = view.shadows.record(frame, world, &receivers, &settings.shadows)?;
         self.lighting.record(frame, gbuffer, mask, scene.ambient(), luminance)?;
-        self.tonemap.record(frame, luminance, settings.exposure, display)?;
+        self.environment.record(frame, scene, (gbuffer, mask), luminance)?;
+        let (has_blended, mut unlit) = (!visible.blended.is_empty(), None);
+        if has_blended || visible.has_unlit {
+            let kept = layers.take().map_or_else(|| Layers::new(frame.gpu, size), Ok)?;
+            let layers = &*layers.insert(kept);
+            if has_blended {
+                let (light, target) = ((mask, &self.environment), (layers, &gbuffer.depth));
+                self.blended.record(frame, (world, &viewpoint), &visible.blended, light, target)?;
+            }
+            self.composite.record(frame, gbuffer, (layers, has_blended), luminance)?;
+            unlit = visible.has_unlit.then_some(&layers.unlit);
+        }
+        let exposure = (settings.exposure, scene.environment().is_some());
+        self.tonemap.record(frame, (luminance, unlit), exposure, aliased.as_ref().unwrap_or(display))?;
+        if let Some(aliased) = aliased {
+            self.antialias.record(frame, aliased, display)?;
+        }
 
         view.last = Some((viewpoint, frame.fate()));
         let (cpu_ms, passes) = (started.elapsed().as_secs_f64() * 1e3, first_pass..frame.next_pass());

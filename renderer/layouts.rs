@@ -21,6 +21,10 @@ layouts! {
     const SHOW_TILES: u32 = 3;
     /// `DebugParams::light` for no restriction.
     const EVERY_LIGHT: u32 = 0xFFFFFFFF;
+    /// An entry of `Morph::first` for an attribute that the target leaves alone.
+    const NOT_DISPLACED: u32 = 0xFFFFFFFF;
+    /// From a mirror to the roughest surface.
+    const ENVIRONMENT_LEVELS: u32 = 6;
 
     ---
 
@@ -238,6 +242,12 @@ layouts! {
         textured: u32,
         /// 0 if the surface has no holes.
         alpha_cutoff: f32,
+        /// The same, for its shadow.
+        shadow_cutoff: f32,
+        /// 1 if alpha is the share of a pixel that it covers.
+        blends: u32,
+        transmission: f32,
+        unlit: u32,
         emissive: Vec3,
         /// 1 if the vertex colour multiplies emission.
         tints_emission: f32,
@@ -249,6 +259,67 @@ layouts! {
 
     struct LightingParams {
         ambient: Vec3,
+    }
+
+    /// A morph target whose weight is not 0.
+    struct Morph {
+        /// Where its displacements of positions, normals and tangents start.
+        first: [u32; 3],
+        weight: f32,
+    }
+
+    struct PoseParams {
+        vertices: u32,
+        morphs: u32,
+        /// For each vertex; 0 if the mesh is not skinned.
+        influences: u32,
+        /// In floats: where the attributes start, the size of one vertex's, and where in those two of them are.
+        attributes: u32,
+        stride: u32,
+        normal: u32,
+        tangent: u32,
+    }
+
+    struct EnvironmentData {
+        /// As `Environment::irradiance` has it.
+        irradiance: [Vec3; 9],
+        /// Of the sharpest level; 0 if there is no environment.
+        width: u32,
+        /// The level that is seen as the background.
+        backdrop: u32,
+    }
+
+    /// Relative.
+    struct Box {
+        low: Vec3,
+        high: Vec3,
+    }
+
+    struct BlendedLightsParams {
+        boxes: u32,
+        /// Of light bits, for each box.
+        words: u32,
+    }
+
+    struct BlendedParams {
+        clip_from_relative: Mat4,
+        ambient: Vec3,
+        /// The greatest luminance that the target holds.
+        brightest: f32,
+        /// The light bits of this draw's box.
+        first_word: u32,
+        words: u32,
+    }
+
+    struct CompositeParams {
+        /// Whether any blended surface was drawn.
+        blended: u32,
+    }
+
+    struct TonemapParams {
+        /// Whether there is an image of unlit colours.
+        has_unlit: u32,
+        meters_background: u32,
     }
 
     struct DebugParams {

@@ -6,7 +6,7 @@ use glam::UVec2;
 use crate::atlas::{Layout, PlacedLight};
 use crate::error::{Error, Result};
 use crate::gpu::{Depth, Fate, Frame, Gpu, Image, ImageSpec};
-use crate::passes::{DebugView, GBuffer};
+use crate::passes::{DebugView, GBuffer, Layers};
 use crate::scene::{Camera, LightId, SceneError, Viewpoint};
 use crate::shadow::ShadowSystem;
 
@@ -25,15 +25,21 @@ pub(crate) struct Targets {
     pub gbuffer: GBuffer,
     pub luminance: Image,
     pub display: Image,
+    /// The display before anti-aliasing, while that is on.
+    pub aliased: Option<Image>,
+    /// From the first frame that shows a blended or unlit surface.
+    pub layers: Option<Layers>,
 }
 
 impl Targets {
-    pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
+    pub fn new(gpu: &Gpu, size: UVec2, antialias: bool) -> Result<Self> {
         let image = |name, format| Image::new(gpu, name, ImageSpec::new(size, format, ImageUsageFlags::STORAGE));
         Ok(Self {
             gbuffer: GBuffer::new(gpu, size)?,
             luminance: image("luminance", Format::R32G32B32A32_SFLOAT)?,
             display: image("display", Format::R8G8B8A8_UNORM)?,
+            aliased: antialias.then(|| image("aliased display", Format::R8G8B8A8_UNORM)).transpose()?,
+            layers: None,
         })
     }
 }

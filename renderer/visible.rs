@@ -1,11 +1,12 @@
-//! What the camera may see: the draws of the G-buffer, and the boxes that shadows may fall on.
+//! What the camera may see: opaque and blended surfaces, and the boxes that shadows may fall on.
 
 use std::ops::Range;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use crate::assets::Placement;
 use crate::batch::Batcher;
+use crate::gpu::Sides;
 use crate::scene::{InstanceId, MaterialId, MeshId, Scene, Viewpoint};
 use crate::shaders::Cuts;
 use crate::space::Aabb;
@@ -17,33 +18,53 @@ pub(crate) struct SurfaceKey {
     remoteness: i32,
     pub material: MaterialId,
     pub mesh: MeshId,
+    /// The instance, if it has vertices of its own.
+    pub posed: Option<InstanceId>,
     pub mirrored: bool,
-    /// Whether a section plane may lay the instance open, so that its back faces show.
-    pub opened: bool,
+    pub sides: Sides,
+}
+
+impl SurfaceKey {
+    pub fn with_sides(self, sides: Sides) -> Self {
+        Self { sides, ..self }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Visible {
+    /// The opaque ones.
     pub surfaces: Batcher<SurfaceKey>,
+    pub blended: Vec<Piece>,
     pub receivers: Vec<Aabb>,
+    /// Whether any surface may show its colour unlit.
+    pub has_unlit: bool,
 }
 
-/// A run of an instance's triangles that may be seen.
+/// A run of an instance's primitives that may be seen.
 pub(crate) struct Piece {
     pub instance: InstanceId,
+    pub instance_centre: DVec3,
     pub key: SurfaceKey,
     pub triangles: Range<usize>,
     pub placement: Placement,
-    /// Its box in the world, if shadows fall on it.
-    receiver: Option<Aabb>,
+    /// In the world.
+    pub bounds: Aabb,
+    receives: bool,
+    blended: bool,
+    may_be_unlit: bool,
 }
 
 impl Visible {
     pub fn find(scene: &Scene, viewpoint: &Viewpoint) -> Self {
         let mut visible = Self::default();
         visit_pieces(scene, viewpoint, |piece| {
-            visible.surfaces.add(piece.key, piece.triangles, piece.placement);
-            visible.receivers.extend(piece.receiver);
+            visible.receivers.extend(piece.receives.then_some(piece.bounds));
+            visible.has_unlit |= piece.may_be_unlit;
+            if piece.blended {
+                visible.blended.push(piece);
+            } else {
+                visible.surfaces.add(piece.key, piece.triangles, piece.placement);
+            }
         });
         visible
     }
@@ -56,19 +77,33 @@ pub(crate) fn visit_pieces(scene: &Scene, viewpoint: &Viewpoint, mut visit: impl
     let may_be_seen = |bounds: &Aabb| frustum.touches(bounds) && !cuts.remove(&relative(bounds));
     scene.index().query(may_be_seen, |placed| {
         let instance = &scene.instances[placed.id];
-        if scene.meshes[instance.mesh].triangle_count() == 0 {
-            return;
-        }
-        let (material, mesh, mirrored) = (instance.material, instance.mesh, instance.is_mirrored());
+        let (mesh, material) = (&scene.meshes[instance.mesh], &scene.materials[instance.material]);
         let transform = (relative_from_world * instance.world_from_object).as_affine3a();
+        // A section plane may lay the instance open, so that its back faces show.
+        let both = mesh.triangle_count() > 0 && (material.double_sided || cuts.touch(&relative(&placed.bounds)));
+        let key = SurfaceKey {
+            remoteness: 0,
+            material: instance.material,
+            mesh: instance.mesh,
+            posed: instance.deformation().map(|_| placed.id),
+            mirrored: instance.is_mirrored(),
+            sides: if both { Sides::Both } else { Sides::Front },
+        };
         let placement = Placement::new(transform, instance.receives_shadow);
-        let opened = cuts.touch(&relative(&placed.bounds));
         let in_view = |bounds: &Aabb| Some(bounds.transformed(&instance.world_from_object)).filter(may_be_seen);
-        scene.meshes[mesh].visit_pieces(in_view, |triangles, bounds| {
+        instance.visit_pieces(mesh, in_view, |triangles, bounds| {
             let remoteness = (bounds.centre() - viewpoint.eye).length_squared().log2() as i32;
-            let key = SurfaceKey { remoteness, material, mesh, mirrored, opened };
-            let receiver = instance.receives_shadow.then_some(bounds);
-            visit(Piece { instance: placed.id, key, triangles, placement, receiver });
+            visit(Piece {
+                instance: placed.id,
+                instance_centre: placed.bounds.centre(),
+                key: SurfaceKey { remoteness, ..key },
+                triangles,
+                placement,
+                bounds,
+                receives: instance.receives_shadow,
+                blended: material.is_blended(),
+                may_be_unlit: material.unlit || mesh.triangle_count() == 0,
+            });
         });
     });
 }

@@ -1,5 +1,5 @@
 #version 460
-#include "include/common.glsl"
+#include "include/topology.glsl"
 
 layout(push_constant) uniform Params { mat4 clip_from_relative; };
 
@@ -18,18 +18,16 @@ layout(location = 2) out vec4 out_color;
 layout(location = 3) out vec3 out_normal;
 layout(location = 4) out vec4 out_tangent;
 
-vec3 unit_or_zero(vec3 v) { return v * inversesqrt(max(dot(v, v), TINY)); }
-
 void main() {
     vec3 relative = vec4(position, 1.0) * relative_from_object;
     mat3 rows = mat3(relative_from_object);
-    // Normals go through the cofactors: the inverse transpose, less its division by the determinant.
-    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
-    float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    float handedness;
+    mat3 for_normals = normal_matrix(rows, handedness);
     out_relative_receives = vec4(relative, receives);
     out_uvs = uvs;
     out_color = color;
-    out_normal = unit_or_zero(normal * cofactors) * handedness;
+    out_normal = unit_or_zero(normal * for_normals);
     out_tangent = vec4(unit_or_zero(tangent.xyz * rows), tangent.w * handedness);
     gl_Position = clip_from_relative * vec4(relative, 1.0);
+    if (corners() == 1u) gl_PointSize = 1.0;
 }

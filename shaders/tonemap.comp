@@ -1,9 +1,9 @@
 #version 460
 // Scene luminance in, sRGB codes out.
-#include "include/common.glsl"
+#include "include/srgb.glsl"
+#include "include/unlit.glsl"
 
 layout(local_size_x = 16, local_size_y = 16) in;
-layout(binding = 29) uniform sampler2D luminance;
 layout(binding = 30) readonly buffer Exposure { float exposure; };
 layout(binding = 31, rgba8) uniform writeonly image2D display;
 
@@ -17,14 +17,10 @@ vec3 tone_map(vec3 color) {
     return mix(vec3(compressed), color * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));
 }
 
-// [IEC 61966-2-1]
-vec3 srgb_from_linear(vec3 color) {
-    return mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
-}
-
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(display)))) return;
-    vec3 exposed = clamp(texelFetch(luminance, pixel, 0).rgb * exposure, 0.0, 1e6);
-    imageStore(display, pixel, vec4(srgb_from_linear(tone_map(exposed)), 1.0));
+    vec3 plain;
+    vec3 exposed = clamp(lit_part(pixel, plain).rgb * exposure, 0.0, 1e6);
+    imageStore(display, pixel, vec4(srgb_from_linear(tone_map(exposed) + plain), 1.0));
 }

@@ -115,6 +115,10 @@ fn data(material: &Material) -> MaterialData {
     let mut data = MaterialData {
         base_color: material.base_color.into(),
         alpha_cutoff: if let AlphaMode::Mask { cutoff } = material.alpha { cutoff } else { 0.0 },
+        shadow_cutoff: material.shadow_cutoff().unwrap_or(f32::MAX),
+        blends: (material.alpha == AlphaMode::Blend).into(),
+        transmission: material.transmission,
+        unlit: material.unlit.into(),
         emissive: material.emissive,
         tints_emission: f32::from(material.vertex_color_tints_emission),
         metallic: material.metallic,

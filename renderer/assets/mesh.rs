@@ -6,9 +6,11 @@ use ash::vk::{Format, VertexInputRate};
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 
+use super::poses::Deformers;
 use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Span, Stream};
 use crate::scene::{Mesh, MeshData, Stamp};
+use crate::shaders::PoseParams;
 
 /// All of a vertex but its position, which has a stream to itself for the sake of casters.
 #[repr(C)]
@@ -39,7 +41,8 @@ impl Placement {
 
 pub(crate) struct GpuMesh {
     pub(super) stamp: Stamp,
-    buffer: Buffer,
+    pub(super) buffer: Buffer,
+    pub(super) deformers: Option<Deformers>,
     /// Of the attributes, the indices and the welded indices. Positions come first.
     offsets: [u64; 3],
 }
@@ -81,7 +84,8 @@ impl GpuMesh {
         let data = mesh.data();
         let attributes = Vec::from_iter((0..data.positions.len()).map(|vertex| attributes(data, vertex)));
         let positions = meshopt::VertexDataAdapter::new(cast_slice(&data.positions), size_of::<Vec3>(), 0);
-        let welded = meshopt::generate_shadow_indices(&data.indices, &positions.expect("the stride is a position's"));
+        let triangles = &data.indices[..3 * mesh.triangle_count()];
+        let welded = meshopt::generate_shadow_indices(triangles, &positions.expect("the stride is a position's"));
         let mut bytes = cast_slice(&data.positions).to_vec();
         let offsets = [cast_slice(&attributes), cast_slice(&data.indices), cast_slice(&welded)].map(|part: &[u8]| {
             bytes.extend_from_slice(part);
@@ -89,15 +93,33 @@ impl GpuMesh {
         });
         let buffer = Buffer::new::<u8>(frame.gpu, &format!("mesh {}", data.name), bytes.len())?;
         frame.fill_geometry(&buffer, &bytes)?;
-        Ok(Self { stamp, buffer, offsets })
+        Ok(Self { stamp, buffer, deformers: Deformers::new(frame, data)?, offsets })
     }
 
     pub(super) fn is_uploaded(&self) -> bool {
         self.buffer.is_sealed()
     }
 
-    pub fn streams(&self, placements: Span) -> [Span; 3] {
-        [self.buffer.geometry(), placements, self.buffer.geometry().from(self.offsets[0])]
+    /// `posed` replaces the mesh's own vertices.
+    pub(super) fn streams(&self, posed: Option<&Buffer>, placements: Span) -> [Span; 3] {
+        let vertices = posed.unwrap_or(&self.buffer).geometry();
+        [vertices, placements, vertices.from(self.offsets[0])]
+    }
+
+    /// The size of the positions and the attributes together.
+    pub(super) fn vertex_bytes(&self) -> u64 {
+        self.offsets[1]
+    }
+
+    pub(super) fn vertex_layout(&self) -> PoseParams {
+        let bytes = [
+            self.offsets[0] as usize,
+            size_of::<Attributes>(),
+            offset_of!(Attributes, normal),
+            offset_of!(Attributes, tangent),
+        ];
+        let [attributes, stride, normal, tangent] = bytes.map(|bytes| (bytes / size_of::<f32>()) as u32);
+        PoseParams { attributes, stride, normal, tangent, ..PoseParams::default() }
     }
 
     pub fn indices(&self) -> Span {

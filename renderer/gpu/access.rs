@@ -35,6 +35,8 @@ impl Access {
     pub const GEOMETRY: Self =
         read(Stage::VERTEX_INPUT, both(Mask::VERTEX_ATTRIBUTE_READ, Mask::INDEX_READ), Layout::UNDEFINED);
     pub const TEXTURE: Self = read(Stage::FRAGMENT_SHADER, Mask::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+    pub const FRAGMENT_BUFFER: Self =
+        read(Stage::FRAGMENT_SHADER, both(Mask::UNIFORM_READ, Mask::SHADER_READ), Layout::UNDEFINED);
     pub const COMPUTE_UNIFORM: Self = read(Stage::COMPUTE_SHADER, Mask::UNIFORM_READ, Layout::UNDEFINED);
     pub const COMPUTE_SAMPLE: Self = read(Stage::COMPUTE_SHADER, Mask::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
     pub const COMPUTE_READ: Self = read(Stage::COMPUTE_SHADER, Mask::SHADER_READ, Layout::GENERAL);

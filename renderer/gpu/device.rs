@@ -155,6 +155,13 @@ impl Gpu {
         &self.0.adapter.properties.limits
     }
 
+    pub(crate) fn can_blend(&self, format: vk::Format) -> bool {
+        // SAFETY: the adapter came from this instance.
+        let properties =
+            unsafe { self.0.instance.raw.get_physical_device_format_properties(self.0.adapter.raw, format) };
+        properties.optimal_tiling_features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
+    }
+
     pub(super) fn raw(&self) -> &ash::Device {
         &self.0.raw
     }

@@ -13,6 +13,7 @@ use super::pipeline::{Layout, Pipeline};
 use super::slot::{Fate, Scratch};
 use super::timer::PassKind;
 use crate::error::Result;
+use crate::shaders::GROUPS_PER_ROW;
 
 /// How many workgroups to dispatch.
 #[derive(Clone, Copy)]
@@ -26,6 +27,12 @@ impl Groups<'_> {
     /// Enough groups of `side`×`side` invocations for one to each element of a grid.
     pub fn covering(size: UVec2, side: u32) -> Self {
         Self::Grid(size.map(|length| length.div_ceil(side)))
+    }
+
+    /// Enough groups of 64 for one invocation to each item, in the rows that `GROUP_INDEX` counts.
+    pub fn in_rows(items: u32) -> Self {
+        let groups = items.div_ceil(64);
+        Self::Grid(UVec2::new(groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW)))
     }
 }
 

@@ -41,7 +41,7 @@ pub(crate) use image::{ImageSpec, Sampler};
 pub use overlay::Depth;
 pub(crate) use pipeline::{Binding, Layout, LazyPipeline, Pipeline, RasterSpec, Shader, Stream};
 pub(crate) use queue::Queue;
-pub(crate) use raster::{Bound, Load, RasterPass};
+pub(crate) use raster::{Bound, Load, RasterPass, Sides};
 pub use requirements::Requirements;
 pub(crate) use slot::Fate;
 pub use slot::{FrameSlot, Pending};

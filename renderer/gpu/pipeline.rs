@@ -7,6 +7,7 @@ use ash::vk;
 use super::device::Gpu;
 use super::garbage::Owned;
 use crate::error::Result;
+use crate::scene::Topology;
 
 /// The size that every device allows.
 const PUSH_BYTES: u32 = 128;
@@ -33,7 +34,7 @@ pub(crate) struct Stream<'a> {
     pub attributes: &'a [(u32, vk::Format, usize)],
 }
 
-/// Triangles with reversed depth and no blending. The viewport, scissor, culling and winding are set while drawing.
+/// Draws with reversed depth. The viewport, scissor, culling and winding are set while drawing.
 pub(crate) struct RasterSpec<'a> {
     pub vertex: &'a Shader,
     pub fragment: Option<&'a Shader>,
@@ -44,6 +45,19 @@ pub(crate) struct RasterSpec<'a> {
 pub(crate) struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,
     pub(super) layout: Layout,
+    /// How many indices make one of the primitives that it draws.
+    pub(super) corners: u32,
+}
+
+/// What a fragment does to the attachments.
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    /// Replaces the colour. There is no depth.
+    Paint,
+    /// If it is the nearest, replaces colours and depth.
+    Replace,
+    /// If it is the nearest, multiplies each colour by its alpha and adds its own.
+    Blend,
 }
 
 /// A pipeline that is compiled when it is first needed.
@@ -120,25 +134,41 @@ impl Pipeline {
             vk::ComputePipelineCreateInfo::default().stage(stage(&module, layout.stages)).layout(layout.handle.raw);
         // SAFETY: the layout was made from this shader.
         let made = unsafe { gpu.raw().create_compute_pipelines(*gpu.pipeline_cache(), &[info], None) };
-        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
+        Ok(Self {
+            handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?,
+            layout,
+            corners: 0,
+        })
     }
 
+    /// Draws opaque triangles.
     pub fn raster(gpu: &Gpu, spec: &RasterSpec) -> Result<Self> {
-        Self::graphics(gpu, spec, Some(vk::Format::D32_SFLOAT))
+        Self::primitives(gpu, spec, Topology::Triangles, false)
+    }
+
+    /// The shaders' constant 0 is the number of corners in a primitive. If it `blends`, it leaves depth alone, and
+    /// each target's colour is multiplied by the alpha of its output before that output's colour is added.
+    pub fn primitives(gpu: &Gpu, spec: &RasterSpec, topology: Topology, blends: bool) -> Result<Self> {
+        Self::graphics(gpu, spec, topology, if blends { Output::Blend } else { Output::Replace })
     }
 
     /// Runs a fragment shader on every pixel of the viewport, with no depth.
     pub fn screen(gpu: &Gpu, fragment: &Shader, color: vk::Format) -> Result<Self> {
         let vertex = &crate::shaders::SCREEN_VERT;
-        Self::graphics(gpu, &RasterSpec { vertex, fragment: Some(fragment), streams: &[], colors: &[color] }, None)
+        let spec = RasterSpec { vertex, fragment: Some(fragment), streams: &[], colors: &[color] };
+        Self::graphics(gpu, &spec, Topology::Triangles, Output::Paint)
     }
 
-    fn graphics(gpu: &Gpu, spec: &RasterSpec, depth_format: Option<vk::Format>) -> Result<Self> {
+    fn graphics(gpu: &Gpu, spec: &RasterSpec, topology: Topology, output: Output) -> Result<Self> {
         use vk::{DynamicState as Dynamic, ShaderStageFlags as Stages};
         let shaders: Vec<_> = [spec.vertex].into_iter().chain(spec.fragment).collect();
         let layout = Layout::new(gpu, &shaders, Stages::VERTEX | Stages::FRAGMENT)?;
         let modules = shaders.iter().map(|shader| module(gpu, shader)).collect::<Result<Vec<_>>>()?;
-        let stages = Vec::from_iter(modules.iter().zip([Stages::VERTEX, Stages::FRAGMENT]).map(|(m, s)| stage(m, s)));
+        let (corners, entries) = (topology.corners() as u32, [vk::SpecializationMapEntry::default().size(4)]);
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&corners));
+        let stages = modules.iter().zip([Stages::VERTEX, Stages::FRAGMENT]);
+        let stages = Vec::from_iter(stages.map(|(module, kind)| stage(module, kind).specialization_info(&constants)));
+        let depth_format = (output != Output::Paint).then_some(vk::Format::D32_SFLOAT);
 
         let (mut streams, mut attributes) = (Vec::new(), Vec::new());
         for (binding, stream) in (0..).zip(spec.streams) {
@@ -151,18 +181,30 @@ impl Pipeline {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)
             .vertex_attribute_descriptions(&attributes);
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(match topology {
+            Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+            Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+        });
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(depth_format.is_some())
-            .depth_write_enable(depth_format.is_some())
-            .depth_compare_op(vk::CompareOp::GREATER);
-        let replace = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-        let targets = vec![replace; spec.colors.len()];
+            .depth_write_enable(output == Output::Replace)
+            // A blended decal may lie in the very plane of what it is on.
+            .depth_compare_op(if output == Output::Blend {
+                vk::CompareOp::GREATER_OR_EQUAL
+            } else {
+                vk::CompareOp::GREATER
+            });
+        let target = vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .blend_enable(output == Output::Blend)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::SRC_ALPHA);
+        let targets = vec![target; spec.colors.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
         let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::CULL_MODE, Dynamic::FRONT_FACE];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
@@ -183,6 +225,6 @@ impl Pipeline {
             .push_next(&mut formats);
         // SAFETY: the layout was made from these shaders, and every state outlives the call.
         let made = unsafe { gpu.raw().create_graphics_pipelines(*gpu.pipeline_cache(), &[info], None) };
-        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
+        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout, corners })
     }
 }

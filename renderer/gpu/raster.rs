@@ -22,6 +22,14 @@ pub(crate) enum Load {
     Keep,
 }
 
+/// Which faces of triangles are drawn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sides {
+    Front,
+    Back,
+    Both,
+}
+
 /// Resources that are ready to bind, any number of times in one frame.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bound(vk::DescriptorSet);
@@ -31,10 +39,11 @@ pub(crate) struct RasterPass<'p, 'f> {
     frame: &'p mut Frame<'f>,
     area: Rect,
     pipeline: vk::Pipeline,
+    corners: u32,
     bound: Option<Bound>,
     streams: [Option<Span>; 3],
     indices: Option<Span>,
-    sides: Option<(bool, bool)>,
+    sides: Option<(Sides, bool)>,
 }
 
 fn rect_2d(rect: Rect) -> vk::Rect2D {
@@ -51,12 +60,33 @@ impl<'f> Frame<'f> {
         (depth, load): (&Image, Load),
         draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
     ) -> Result<T> {
+        let load = if load == Load::Clear { LoadOp::CLEAR } else { LoadOp::LOAD };
+        self.draw_into(name, (colors, LoadOp::DONT_CARE), (depth, load), draw)
+    }
+
+    /// A pass that blends into images which start at 0, in front of the depth that is there.
+    pub(crate) fn blend<T>(
+        &mut self,
+        name: &'static str,
+        colors: &[&Image],
+        depth: &Image,
+        draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
+    ) -> Result<T> {
+        self.draw_into(name, (colors, LoadOp::CLEAR), (depth, LoadOp::LOAD), draw)
+    }
+
+    fn draw_into<T>(
+        &mut self,
+        name: &'static str,
+        (colors, color_load): (&[&Image], LoadOp),
+        (depth, depth_load): (&Image, LoadOp),
+        draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
+    ) -> Result<T> {
         assert!(colors.iter().all(|image| image.size() == depth.size()), "attachments have one size");
         self.pass(name, PassKind::Raster, |frame| {
-            let colors = colors.iter().map(|image| frame.attach(image, Access::COLOR_TARGET, LoadOp::DONT_CARE));
-            let colors = Vec::from_iter(colors);
-            let load_op = if load == Load::Clear { LoadOp::CLEAR } else { LoadOp::LOAD };
-            let depth_target = frame.attach(depth, Access::DEPTH_TARGET, load_op);
+            let colors =
+                Vec::from_iter(colors.iter().map(|image| frame.attach(image, Access::COLOR_TARGET, color_load)));
+            let depth_target = frame.attach(depth, Access::DEPTH_TARGET, depth_load);
             frame.rendering(depth.size(), &colors, Some(&depth_target), draw)
         })
     }
@@ -105,6 +135,7 @@ impl<'f> Frame<'f> {
             frame,
             area,
             pipeline,
+            corners: 3,
             bound: None,
             streams: [None; 3],
             indices: None,
@@ -156,10 +187,14 @@ impl RasterPass<'_, '_> {
         }
     }
 
-    /// Whether back faces are drawn, and whether front faces wind clockwise.
-    pub fn sides(&mut self, both: bool, mirrored: bool) {
-        if self.sides.replace((both, mirrored)) != Some((both, mirrored)) {
-            let cull = if both { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
+    /// Which faces are drawn, and whether front faces wind clockwise.
+    pub fn sides(&mut self, sides: Sides, mirrored: bool) {
+        if self.sides.replace((sides, mirrored)) != Some((sides, mirrored)) {
+            let cull = match sides {
+                Sides::Front => vk::CullModeFlags::BACK,
+                Sides::Back => vk::CullModeFlags::FRONT,
+                Sides::Both => vk::CullModeFlags::NONE,
+            };
             let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
             // SAFETY: both are dynamic in every pipeline.
             unsafe {
@@ -182,6 +217,7 @@ impl RasterPass<'_, '_> {
     pub fn bind(&mut self, pipeline: &Pipeline, bound: Option<Bound>) {
         let (device, commands, point) = (self.frame.gpu.raw(), self.frame.commands, vk::PipelineBindPoint::GRAPHICS);
         if std::mem::replace(&mut self.pipeline, pipeline.handle.raw) != pipeline.handle.raw {
+            self.corners = pipeline.corners;
             // SAFETY: a pass makes its pipelines for its own attachments.
             unsafe { device.cmd_bind_pipeline(commands, point, pipeline.handle.raw) };
         }
@@ -200,15 +236,16 @@ impl RasterPass<'_, '_> {
 
     /// Covers the viewport, with a pipeline from [`Pipeline::screen`].
     pub fn cover(&mut self) {
-        self.sides(true, false);
+        self.sides(Sides::Both, false);
         // SAFETY: such a pipeline reads no vertex buffer.
         unsafe { self.frame.gpu.raw().cmd_draw(self.frame.commands, 3, 1, 0, 0) };
     }
 
     /// Draws 32-bit indices, which the caller has checked against the streams.
-    pub fn draw(&mut self, streams: &[Span], indices: Span, triangles: Range<u32>, instances: Range<u32>) {
+    pub fn draw(&mut self, streams: &[Span], indices: Span, primitives: Range<u32>, instances: Range<u32>) {
         let (device, commands) = (self.frame.gpu.raw(), self.frame.commands);
-        assert!(u64::from(triangles.end) * 12 <= indices.size, "the triangles lie inside the index buffer");
+        let (count, first) = (primitives.len() as u32 * self.corners, primitives.start * self.corners);
+        assert!(u64::from(first + count) * 4 <= indices.size, "the primitives lie inside the index buffer");
         // SAFETY: a mesh's indices are checked when it is made, and instances count what was uploaded.
         unsafe {
             for (binding, (bound, &stream)) in (0..).zip(self.streams.iter_mut().zip(streams)) {
@@ -219,7 +256,6 @@ impl RasterPass<'_, '_> {
             if self.indices.replace(indices) != Some(indices) {
                 device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT32);
             }
-            let (count, first) = (triangles.len() as u32 * 3, triangles.start * 3);
             device.cmd_draw_indexed(commands, count, instances.len() as u32, first, 0, instances.start);
         }
     }

@@ -9,6 +9,7 @@ use glam::UVec2;
 use super::access::Access;
 use super::arena::Readback;
 use super::buffer::{Buffer, Span};
+use super::descriptors::Resource;
 use super::frame::Frame;
 use super::image::{Image, extent, offset};
 use crate::error::Result;
@@ -34,9 +35,31 @@ impl Frame<'_> {
     /// Fills a buffer and seals it, for any later draw to read as vertices or indices.
     pub(crate) fn fill_geometry(&mut self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
         self.write(buffer, bytes)?;
-        self.use_buffer(buffer, Access::GEOMETRY);
-        self.barrier();
+        self.seal_geometry([buffer]);
         Ok(())
+    }
+
+    /// Lets draws read buffers as vertices or indices, until they are next written.
+    pub(crate) fn seal_geometry<'b>(&mut self, buffers: impl IntoIterator<Item = &'b Buffer>) {
+        buffers.into_iter().for_each(|buffer| self.use_buffer(buffer, Access::GEOMETRY));
+        self.barrier();
+    }
+
+    /// The same resources, for fragment shaders to read until they are next put to another use.
+    pub(crate) fn for_draws<'r>(&mut self, resources: &[(u32, Resource<'r>)]) -> Vec<(u32, Resource<'r>)> {
+        let mut sealed = resources.to_vec();
+        for (_, resource) in &mut sealed {
+            match *resource {
+                Resource::Buffer(buffer) => {
+                    self.use_buffer(buffer, Access::FRAGMENT_BUFFER);
+                    *resource = buffer.whole().into();
+                }
+                Resource::Image(image) | Resource::Texture(image, _) => self.use_image(image, Access::TEXTURE),
+                Resource::Span(_) => {}
+            }
+        }
+        self.barrier();
+        sealed
     }
 
     /// Fills an RGBA8 image, makes its mips and seals it, for any later draw to sample.
@@ -157,8 +180,17 @@ mod tests {
         let mut run = |forget: bool| {
             let record = |frame: &mut Frame| {
                 use crate::shaders::slot;
-                let resources = [(slot::LUMINANCE, (&source).into()), (slot::EXPOSURE, (&exposure).into())];
-                frame.dispatch(&pipeline, &resources, &(), crate::gpu::Groups::Grid(UVec2::ONE))?;
+                let resources = [
+                    (slot::LUMINANCE, (&source).into()),
+                    (slot::UNLIT, (&source).into()),
+                    (slot::EXPOSURE, (&exposure).into()),
+                ];
+                frame.dispatch(
+                    &pipeline,
+                    &resources,
+                    &crate::shaders::TonemapParams::default(),
+                    crate::gpu::Groups::Grid(UVec2::ONE),
+                )?;
                 if forget {
                     exposure.history.set(Default::default());
                 }

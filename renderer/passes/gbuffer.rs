@@ -3,13 +3,13 @@
 use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
-use super::surfaces::draw_surfaces;
-use crate::assets::{GpuMesh, Uploaded};
+use super::surfaces::{SurfacePipelines, draw_surfaces};
+use crate::assets::Uploaded;
 use crate::batch::Batcher;
 use crate::error::Result;
-use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, Pipeline, RasterSpec, Resource};
-use crate::scene::Viewpoint;
-use crate::shaders::{GBUFFER_FRAG, GBUFFER_VERT, slot};
+use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, Pipeline, Resource};
+use crate::scene::{Topology, Viewpoint};
+use crate::shaders::{GBUFFER_FRAG, slot};
 use crate::visible::SurfaceKey;
 
 const FORMATS: [Format; 4] =
@@ -49,17 +49,17 @@ impl GBuffer {
     }
 }
 
-pub(crate) struct GBufferPass(Pipeline);
+pub(crate) struct GBufferPass(SurfacePipelines);
 
 impl GBufferPass {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let spec = RasterSpec {
-            vertex: &GBUFFER_VERT,
-            fragment: Some(&GBUFFER_FRAG),
-            streams: GpuMesh::SURFACE,
-            colors: &FORMATS,
-        };
-        Pipeline::raster(gpu, &spec).map(Self)
+        let pass = Self(SurfacePipelines::default());
+        pass.pipeline(gpu, Topology::Triangles)?;
+        Ok(pass)
+    }
+
+    fn pipeline(&self, gpu: &Gpu, topology: Topology) -> Result<&Pipeline> {
+        self.0.get(gpu, (&GBUFFER_FRAG, &FORMATS, false), topology)
     }
 
     pub fn record(
@@ -71,9 +71,10 @@ impl GBufferPass {
         target: &GBuffer,
     ) -> Result<()> {
         let colors = [&target.color, &target.normal, &target.emission, &target.receiver];
+        let (gpu, clip_from_relative) = (frame.gpu, viewpoint.clip_from_relative.as_mat4());
         frame.raster("gbuffer", &colors, (&target.depth, Load::Clear), |pass| {
-            pass.push(&self.0, &viewpoint.clip_from_relative.as_mat4());
-            draw_surfaces(pass, &self.0, (world, viewpoint), surfaces, |_, key| key)
+            let pipelines = |topology| self.pipeline(gpu, topology);
+            draw_surfaces(pass, (pipelines, &[]), (world, viewpoint), surfaces, |key| (key, clip_from_relative))
         })
     }
 }

@@ -1,6 +1,10 @@
 //! The deferred renderer's passes, each beside the shader of the same name.
 
+mod antialias;
+mod blended;
+mod composite;
 mod debug_view;
+mod environment;
 mod gbuffer;
 mod lighting;
 mod pick;
@@ -8,8 +12,12 @@ mod present;
 mod surfaces;
 mod tonemap;
 
+pub(crate) use antialias::Antialias;
+pub(crate) use blended::BlendedPass;
+pub(crate) use composite::{Composite, Layers};
 pub use debug_view::DebugView;
 pub(crate) use debug_view::debug_view;
+pub(crate) use environment::EnvironmentPass;
 pub(crate) use gbuffer::{GBuffer, GBufferPass};
 pub(crate) use lighting::Lighting;
 pub use pick::Hit;

@@ -3,13 +3,13 @@
 use ash::vk::{Format, ImageUsageFlags};
 use glam::{DVec2, DVec3, UVec2};
 
-use super::surfaces::draw_surfaces;
-use crate::assets::{GpuMesh, Uploaded};
+use super::surfaces::{SurfacePipelines, draw_surfaces};
+use crate::assets::Uploaded;
 use crate::batch::Batcher;
 use crate::error::Result;
-use crate::gpu::{Frame, Image, ImageSpec, LazyPipeline, Load, Pending, Pipeline, RasterSpec};
+use crate::gpu::{Frame, Image, ImageSpec, Load, Pending};
 use crate::scene::{InstanceId, Viewpoint};
-use crate::shaders::{GBUFFER_VERT, PICK_FRAG, PickParams};
+use crate::shaders::{PICK_FRAG, PickParams};
 use crate::visible::visit_pieces;
 
 const FORMAT: Format = Format::R32_UINT;
@@ -24,7 +24,7 @@ pub struct Hit {
 }
 
 #[derive(Default)]
-pub(crate) struct Pick(LazyPipeline);
+pub(crate) struct Pick(SurfacePipelines);
 
 impl Pick {
     pub fn record(
@@ -37,9 +37,8 @@ impl Pick {
         if pixel.cmpge(viewpoint.size).any() {
             return Ok(frame.later(|_| Ok(None)));
         }
-        let (gpu, viewpoint, streams) = (frame.gpu, viewpoint.of_pixel(pixel), GpuMesh::SURFACE);
-        let spec = RasterSpec { vertex: &GBUFFER_VERT, fragment: Some(&PICK_FRAG), streams, colors: &[FORMAT] };
-        let pipeline = self.0.get(|| Pipeline::raster(gpu, &spec))?;
+        let (gpu, viewpoint) = (frame.gpu, viewpoint.of_pixel(pixel));
+        let pipelines = |topology| self.0.get(gpu, (&PICK_FRAG, &[FORMAT], false), topology);
         let numbers = Image::new(gpu, "pick", ImageSpec::new(UVec2::ONE, FORMAT, ImageUsageFlags::COLOR_ATTACHMENT))?;
         let depth = Image::new(gpu, "pick depth", ImageSpec::depth(UVec2::ONE))?;
 
@@ -49,10 +48,9 @@ impl Pick {
         });
         let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
         frame.raster("pick", &[&numbers], (&depth, Load::Clear), |pass| {
-            draw_surfaces(pass, pipeline, (world, &viewpoint), surfaces, |pass, (key, instance)| {
-                pass.push(pipeline, &PickParams { clip_from_relative, number: drawn.len() as u32 });
+            draw_surfaces(pass, (pipelines, &[]), (world, &viewpoint), surfaces, |(key, instance)| {
                 drawn.push(instance);
-                key
+                (key, PickParams { clip_from_relative, number: drawn.len() as u32 - 1 })
             })
         })?;
         let (number, depth) = (frame.read_image::<u32>(&numbers)?, frame.read_image::<f32>(&depth)?);

@@ -6,7 +6,7 @@ use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, UVec2};
 
 use super::instance::WORLD_LIMIT;
 use super::{Result, check};
-use crate::space::{Aabb, Frustum};
+use crate::space::Frustum;
 
 /// How a camera maps its view onto the image. The width follows from the image's aspect ratio.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,17 +53,6 @@ impl Camera {
         let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
         let near_m = (eye.distance(target) * 1e-3).clamp(1e-9, Self::default().near_m);
         Self { position: eye, rotation, near_m, ..Self::default() }
-    }
-
-    /// Looks at all of `bounds` from the front, a little above and to the right, in an image `aspect` times as
-    /// wide as it is tall.
-    pub fn framing(bounds: Aabb, aspect: f64) -> Self {
-        if bounds.is_empty() {
-            return Self::default();
-        }
-        let half_angle = (25f64.to_radians().tan() * aspect.min(1.0)).atan();
-        let distance = bounds.half().length().max(1e-6) / half_angle.sin();
-        Self::looking_at(bounds.centre() + DVec3::new(0.4, 0.4, 1.0).normalize() * distance, bounds.centre())
     }
 
     /// What this camera sees of an image of `size` pixels, with reversed depth.
@@ -136,6 +125,14 @@ impl Viewpoint {
 
     pub(crate) fn frustum(&self) -> Frustum {
         Frustum::new(self.eye, self.clip_from_relative)
+    }
+
+    /// Grows with a point's distance from the eye, or along the view if that is orthographic.
+    pub(crate) fn remoteness(&self, point: DVec3) -> f64 {
+        if self.clip_from_relative.row(3).truncate() != DVec3::ZERO {
+            return point.distance(self.eye);
+        }
+        (self.clip_from_relative.row(2).dot((point - self.eye).extend(1.0)) - f64::from(1.0 - self.far_depth)).abs()
     }
 
     /// The plane whose dot product with `(relative, 1)` is the height of a pixel there, in metres.

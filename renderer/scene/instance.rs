@@ -1,10 +1,11 @@
 //! A mesh placed in the world.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::{MaterialId, Mesh, MeshId, Pose, Result, check};
+use super::{MaterialId, Mesh, MeshId, Pose, Result, Scene, check};
 use crate::space::Aabb;
 
 /// The greatest coordinate or scale in a scene. Squared distances must fit an `f32` on the GPU.
@@ -51,9 +52,31 @@ impl Instance {
         self.visible && mesh.primitive_count() > 0
     }
 
-    /// Points and lines have no area to block light with.
-    pub(crate) fn is_caster(&self, mesh: &Mesh) -> bool {
-        self.visible && self.casts_shadow && mesh.triangle_count() > 0
+    /// Points and lines have no area to block light with, and clear glass blocks too little.
+    pub(crate) fn is_caster(&self, scene: &Scene) -> bool {
+        let material = &scene.materials[self.material];
+        self.visible
+            && self.casts_shadow
+            && scene.meshes[self.mesh].triangle_count() > 0
+            && (!material.is_blended() || material.shadow_cutoff().is_some())
+    }
+
+    /// The pose, unless it has nothing to deform the mesh with.
+    pub(crate) fn deformation(&self) -> Option<&Arc<Pose>> {
+        self.pose.as_ref().filter(|pose| !(pose.joints.is_empty() && pose.morph_weights.is_empty()))
+    }
+
+    /// As [`Mesh::visit_pieces`]. A posed mesh is one run, since the boxes of its pieces do not follow the pose.
+    pub(crate) fn visit_pieces<R>(
+        &self,
+        mesh: &Mesh,
+        mut accept: impl FnMut(&Aabb) -> Option<R>,
+        mut visit: impl FnMut(Range<usize>, R),
+    ) {
+        let Some(pose) = self.deformation() else { return mesh.visit_pieces(accept, visit) };
+        if let Some(found) = accept(&pose.bounds(mesh, &DAffine3::IDENTITY)) {
+            visit(0..mesh.primitive_count(), found);
+        }
     }
 
     pub(crate) fn is_mirrored(&self) -> bool {

@@ -4,6 +4,9 @@ use glam::{Vec3, Vec4};
 
 use super::{Result, TextureId, TextureRef, check, is_amount};
 
+/// A surface casts a shadow where it stops at least this share of the light.
+const CASTING_OPACITY: f32 = 0.5;
+
 /// Decodes an sRGB colour [IEC 61966-2-1].
 pub fn linear_from_srgb(srgb: Vec3) -> Vec3 {
     srgb.map(|code| if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) })
@@ -20,7 +23,8 @@ pub enum AlphaMode {
         /// The least alpha that is solid.
         cutoff: f32,
     },
-    /// Is the share of each pixel that the surface covers.
+    /// Is the share of each pixel that the surface covers. It casts a shadow where alpha × (1 − transmission) is at
+    /// least ½.
     Blend,
 }
 
@@ -99,6 +103,21 @@ impl Material {
     /// The default material in an sRGB colour, each channel from 0 to 1.
     pub fn srgb(color: Vec3) -> Self {
         Self::linear(linear_from_srgb(color))
+    }
+
+    /// Whether what is behind it may show through, other than by holes.
+    pub(crate) fn is_blended(&self) -> bool {
+        self.alpha == AlphaMode::Blend || self.transmission > 0.0
+    }
+
+    /// The least alpha that blocks light: 0 if any does, and `None` if none does.
+    pub(crate) fn shadow_cutoff(&self) -> Option<f32> {
+        let least_coverage = CASTING_OPACITY / (1.0 - self.transmission);
+        match self.alpha {
+            AlphaMode::Opaque => (least_coverage <= 1.0).then_some(0.0),
+            AlphaMode::Mask { cutoff } => (least_coverage <= 1.0).then_some(cutoff),
+            AlphaMode::Blend => (least_coverage <= self.base_color.w).then_some(least_coverage),
+        }
     }
 
     /// The five texture slots, in the order that the shaders number them.

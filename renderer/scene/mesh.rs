@@ -102,17 +102,17 @@ impl Mesh {
         if self.data.topology == Topology::Triangles { self.primitive_count() } else { 0 }
     }
 
-    /// Visits each run of triangles whose box `accept` passes, with what it returned. A small mesh is one run, so
+    /// Visits each run of primitives whose box `accept` passes, with what it returned. A small mesh is one run, so
     /// that its instances share a draw.
     pub(crate) fn visit_pieces<R>(
         &self,
         mut accept: impl FnMut(&Aabb) -> Option<R>,
         mut visit: impl FnMut(Range<usize>, R),
     ) {
-        if self.triangle_count() > 4 * PIECE_PRIMITIVES {
+        if self.primitive_count() > 4 * PIECE_PRIMITIVES {
             self.pieces.leaves(accept, visit);
         } else if let Some(found) = accept(&self.bounds()) {
-            visit(0..self.triangle_count(), found);
+            visit(0..self.primitive_count(), found);
         }
     }
 }

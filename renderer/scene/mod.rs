@@ -13,6 +13,7 @@ mod mesh;
 mod pose;
 mod section;
 mod store;
+mod studio;
 mod texture;
 
 use std::sync::{Arc, LazyLock, Mutex};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec3};
 
 use super::instance::WORLD_LIMIT;
 use super::{Mesh, MeshData, Result, check};
@@ -72,6 +72,28 @@ impl Reach {
 }
 
 impl Pose {
+    /// Where a vertex goes, in the object's space.
+    pub(crate) fn position(&self, mesh: &MeshData, vertex: usize) -> Vec3 {
+        let morphed = mesh.positions[vertex] + self.displacement(mesh, vertex, |by| &by.positions);
+        self.skin(mesh, vertex).transform_point3(morphed)
+    }
+
+    /// What the morph targets add to one attribute of a vertex.
+    pub(crate) fn displacement(&self, mesh: &MeshData, vertex: usize, attribute: fn(&MorphTarget) -> &[Vec3]) -> Vec3 {
+        let targets = mesh.morph_targets.iter().zip(&self.morph_weights);
+        targets.filter_map(|(target, weight)| Some(attribute(target).get(vertex)? * weight)).sum()
+    }
+
+    /// The weighted mean of a vertex's joints.
+    pub(crate) fn skin(&self, mesh: &MeshData, vertex: usize) -> Mat4 {
+        if self.joints.is_empty() {
+            return Mat4::IDENTITY;
+        }
+        let each = mesh.influences_per_vertex();
+        let pull = |by: &Influence| Mat4::from(self.joints[by.joint as usize]) * by.weight;
+        mesh.influences[vertex * each..][..each].iter().map(pull).sum()
+    }
+
     /// A box that holds the posed mesh after `transform`. A skinned vertex is a weighted mean of where its joints
     /// would each put it, so it lies in any box that holds all those places.
     pub(super) fn bounds(&self, mesh: &Mesh, transform: &DAffine3) -> Aabb {

@@ -12,6 +12,11 @@ struct Surface {
     vec3 emission;
 };
 
+// The occlusion of a surface that shows its base colour as it is.
+const float UNLIT = -1.0;
+
+bool is_unlit(Surface surface) { return surface.occlusion < 0.0; }
+
 // Of a dielectric with refractive index 1.5, at normal incidence.
 const float DIELECTRIC_REFLECTANCE = 0.04;
 // A mirror would show a point light in no pixel at all, or infinitely bright.

@@ -22,6 +22,15 @@ float greatest(vec4 v) { return max(greatest(v.xy), greatest(v.zw)); }
 float least(vec4 v) { return min(min(v.x, v.y), min(v.z, v.w)); }
 float sum(vec4 v) { return (v.x + v.y) + (v.z + v.w); }
 
+vec3 unit_or_zero(vec3 v) { return v * inversesqrt(max(dot(v, v), TINY)); }
+
+// What a transform does to normals: its inverse transpose, less the division by the size of its determinant.
+mat3 normal_matrix(mat3 m, out float handedness) {
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    handedness = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    return cofactors * handedness;
+}
+
 // Rec. 709.
 float luminance_of(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
 

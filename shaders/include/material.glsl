@@ -19,9 +19,9 @@ vec2 uv_of(uint slot, vec4 uvs) {
 }
 
 // Reads the full-size texture, so that a surface and its shadow have the same holes at any distance.
-bool is_hole(vec4 uvs, float vertex_alpha) {
-    if (material.alpha_cutoff <= 0.0) return false;
+bool is_hole(vec4 uvs, float vertex_alpha, float cutoff) {
+    if (cutoff <= 0.0) return false;
     float alpha = textureLod(base_color_texture, uv_of(BASE_COLOR, uvs), 0.0).a;
-    return alpha * material.base_color.a * vertex_alpha < material.alpha_cutoff;
+    return alpha * material.base_color.a * vertex_alpha < cutoff;
 }
 #endif

@@ -13,7 +13,7 @@ layout(location = 3) in vec3 normal;
 layout(location = 4) in vec4 tangent;
 
 void discard_if_absent() {
-    if (is_hole(uvs, color.a)) discard;
+    if (is_hole(uvs, color.a, material.alpha_cutoff)) discard;
     DISCARD_IF_CUT(cuts, relative_receives.xyz);
 }
 #endif

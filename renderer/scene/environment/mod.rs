@@ -14,7 +14,7 @@ use super::instance::WORLD_LIMIT;
 use super::{Result, Texture, check, is_amount};
 use map::Map;
 
-const LEVELS: usize = 6;
+const LEVELS: usize = crate::shaders::ENVIRONMENT_LEVELS as usize;
 const LEAST_WIDTH: usize = 256;
 const GREATEST_WIDTH: usize = 1024;
 const IRRADIANCE_WIDTH: usize = 128;
@@ -33,6 +33,8 @@ pub struct Environment {
     size: UVec2,
     irradiance: [Vec3; 9],
     levels: Vec<Vec<Vec4>>,
+    /// The level that is seen as the background.
+    pub(crate) backdrop: u32,
 }
 
 impl Environment {
@@ -53,10 +55,10 @@ impl Environment {
         Ok(Self::filter(Map::averaged(&rgb, width as usize, kept_width, |&texel| texel)))
     }
 
-    /// A soft grey studio with a few broad panels. Its mean luminance is about 1.
+    /// A soft grey studio with a few broad panels. Its mean luminance is about 1. As a background it is blurred.
     pub fn neutral() -> Self {
         let panels = PANELS.map(|(towards, radius, luminance)| (towards.normalize(), 1.0 - radius.cos(), luminance));
-        Self::filter(Map::from_rows(LEAST_WIDTH, |y, row| {
+        let studio = Self::filter(Map::from_rows(LEAST_WIDTH, |y, row| {
             for (texel, direction) in row.iter_mut().zip(map::directions(LEAST_WIDTH, y)) {
                 let glow = panels.iter().map(|&(towards, rim, luminance)| {
                     let t = (1.5 - (1.0 - direction.dot(towards)) / rim).clamp(0.0, 1.0);
@@ -65,7 +67,8 @@ impl Environment {
                 let walls = 0.52 + 0.25 * direction.y;
                 *texel = Vec3::splat(walls + glow.sum::<f32>()).extend(1.0);
             }
-        }))
+        }));
+        Self { backdrop: 3, ..studio }
     }
 
     fn filter(sharp: Map) -> Self {
@@ -87,6 +90,7 @@ impl Environment {
             size: UVec2::new(width as u32, width as u32 / 2),
             irradiance: irradiance::project(&pyramid[(width / IRRADIANCE_WIDTH).ilog2() as usize]),
             levels: (0..LEVELS).map(level).collect(),
+            backdrop: 0,
         }
     }
 

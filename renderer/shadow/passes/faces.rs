@@ -7,7 +7,7 @@ use super::Atlas;
 use crate::assets::{Assets, GpuMesh};
 use crate::batch::Batcher;
 use crate::error::Result;
-use crate::gpu::{Bound, Frame, Gpu, Load, PassKind, Pipeline, RasterPass, RasterSpec};
+use crate::gpu::{Bound, Frame, Gpu, Load, PassKind, Pipeline, RasterPass, RasterSpec, Sides};
 use crate::scene::{MaterialId, Scene};
 use crate::shaders::{FACES_CUTOUT_FRAG, FACES_CUTOUT_VERT, FACES_VERT};
 use crate::shadow::plan::{CasterKey, FaceUpdate};
@@ -96,10 +96,10 @@ impl Painter<'_> {
         let (placements, FacesPass { solid, cutout }) = (pass.upload(&placements)?, self.pipelines);
         pass.viewport(face.region, face.changed);
         pass.push(solid, &face.params);
-        pass.sides(true, false);
+        pass.sides(Sides::Both, false);
         for batch in batches {
             let mesh = &self.assets.meshes[batch.key.mesh];
-            let streams = mesh.streams(placements);
+            let streams = self.assets.streams(batch.key.mesh, batch.key.posed, placements);
             if let Some(id) = batch.key.cutout {
                 let bound = match self.materials.entry(id) {
                     Entry::Occupied(entry) => *entry.get(),
@@ -115,7 +115,9 @@ impl Painter<'_> {
                 pass.draw(&streams, mesh.indices(), batch.triangles, batch.instances);
             } else {
                 pass.bind(solid, None);
-                pass.draw(&streams[..2], mesh.welded_indices(), batch.triangles, batch.instances);
+                // A pose may part vertices that share a position.
+                let indices = if batch.key.posed.is_some() { mesh.indices() } else { mesh.welded_indices() };
+                pass.draw(&streams[..2], indices, batch.triangles, batch.instances);
             }
         }
         Ok(())

@@ -1,10 +1,8 @@
 //! Brings the depth pyramid up to date where the atlas changed.
 
-use glam::UVec2;
-
 use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Groups, PassKind, Pipeline};
-use crate::shaders::{CELL, GROUPS_PER_ROW, PYRAMID_COMP, PyramidJob, PyramidParams, slot};
+use crate::shaders::{CELL, PYRAMID_COMP, PyramidJob, PyramidParams, slot};
 use crate::shadow::Mask;
 use crate::space::Rect;
 
@@ -35,9 +33,7 @@ impl PyramidPass {
                 let mut resources = mask.all_resources();
                 resources.push((slot::PYRAMID_JOBS, frame.upload(&jobs)?.into()));
                 let params = PyramidParams { shape: mask.atlas.shape, level, jobs: jobs.len() as u32, cells };
-                let groups = cells.div_ceil(64);
-                let groups = UVec2::new(groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW));
-                frame.dispatch(&self.0, &resources, &params, Groups::Grid(groups))?;
+                frame.dispatch(&self.0, &resources, &params, Groups::in_rows(cells))?;
             }
             Ok(())
         })

@@ -4,7 +4,7 @@ use glam::{Affine3A, DAffine3, Mat3, Vec3};
 
 use super::source::{Lens, SPOT_FACE, cube_faces_touched, faces_in};
 use crate::assets::Placement;
-use crate::scene::{AlphaMode, Instance, MaterialId, MeshId, Scene};
+use crate::scene::{AlphaMode, InstanceId, MaterialId, MeshId, Scene};
 use crate::space::Aabb;
 
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
@@ -13,6 +13,8 @@ pub(in crate::shadow) struct CasterKey {
     /// The material, if some fragments may have to be discarded.
     pub cutout: Option<MaterialId>,
     pub mesh: MeshId,
+    /// The instance, if it has vertices of its own.
+    pub posed: Option<InstanceId>,
 }
 
 pub(super) struct Culler<'a> {
@@ -45,10 +47,11 @@ impl Culler<'_> {
     /// Gives `add` each run of the instance's triangles once for each of `faces` that it may be seen in.
     pub fn cull(
         &self,
-        instance: &Instance,
+        id: InstanceId,
         faces: u32,
         mut add: impl FnMut(usize, CasterKey, std::ops::Range<usize>, Placement),
     ) {
+        let instance = &self.scene.instances[id];
         let relative = DAffine3::from_translation(-self.lens.position) * instance.world_from_object;
         let has_holes = self.scene.materials[instance.material].alpha != AlphaMode::Opaque;
         let mut placements = [None; 6];
@@ -56,11 +59,12 @@ impl Culler<'_> {
             let bounds = bounds.transformed(&relative);
             Some((self.faces_touched(&bounds) & faces, bounds)).filter(|(touched, _)| *touched != 0)
         };
-        self.scene.meshes[instance.mesh].visit_pieces(accept, |triangles, (touched, bounds)| {
+        instance.visit_pieces(&self.scene.meshes[instance.mesh], accept, |triangles, (touched, bounds)| {
             let in_light = bounds.distance_squared(glam::DVec3::ZERO) < f64::from(self.lens.radius_m).powi(2);
             let key = CasterKey {
                 cutout: (has_holes || in_light || self.lens.cuts.touch(&bounds)).then_some(instance.material),
                 mesh: instance.mesh,
+                posed: instance.deformation().map(|_| id),
             };
             for face in faces_in(touched) {
                 let placement = placements[face].get_or_insert_with(|| {

@@ -1,9 +1,11 @@
 //! Finding out which casters changed since the last frame. Nobody has to mark them.
 
+use std::sync::Arc;
+
 use glam::DAffine3;
 use slotmap::SecondaryMap;
 
-use crate::scene::{AlphaMode, Instance, InstanceId, Scene, SceneIndex, Stamp, TextureRef};
+use crate::scene::{AlphaMode, Instance, InstanceId, Pose, Scene, SceneIndex, Stamp, TextureRef};
 use crate::space::{Aabb, Bvh};
 
 /// A caster counts as moving for this many frames after it changed.
@@ -14,12 +16,14 @@ const RESTING_AFTER: u64 = 60;
 struct Shape {
     transform: DAffine3,
     mesh: Option<Stamp>,
+    pose: Option<Arc<Pose>>,
     holes: Option<Holes>,
 }
 
 #[derive(PartialEq)]
 struct Holes {
-    alpha: (AlphaMode, f32),
+    /// The cutoff and the factor.
+    alpha: (Option<f32>, f32),
     texture: Option<(TextureRef, Option<Stamp>)>,
 }
 
@@ -27,10 +31,15 @@ impl Shape {
     fn of(scene: &Scene, instance: &Instance) -> Self {
         let material = &scene.materials[instance.material];
         let holes = (material.alpha != AlphaMode::Opaque).then(|| Holes {
-            alpha: (material.alpha, material.base_color.w),
+            alpha: (material.shadow_cutoff(), material.base_color.w),
             texture: material.base_color_texture.map(|used| (used, scene.textures.stamp(used.texture))),
         });
-        Self { transform: instance.world_from_object, mesh: scene.meshes.stamp(instance.mesh), holes }
+        Self {
+            transform: instance.world_from_object,
+            mesh: scene.meshes.stamp(instance.mesh),
+            pose: instance.pose.clone(),
+            holes,
+        }
     }
 }
 
@@ -79,7 +88,7 @@ impl Changes {
     }
 
     fn compare(&mut self, scene: &Scene, index: &SceneIndex, assets_changed: bool) {
-        let casts = |id| scene.instance(id).is_some_and(|instance| instance.is_caster(&scene.meshes[instance.mesh]));
+        let casts = |id| scene.instance(id).is_some_and(|instance| instance.is_caster(scene));
         self.casters.retain(|id, caster| {
             let stays = (!assets_changed && scene.instances.stamp(id) == caster.stamp) || casts(id);
             self.changes.extend((!stays).then_some(Change { id, before: Some(caster.bounds), after: None }));

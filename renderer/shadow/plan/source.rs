@@ -135,9 +135,12 @@ fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
             let instance = &scene.instances[placed.id];
             let (mesh, transform) =
                 (&scene.meshes[instance.mesh], DAffine3::from_translation(-lens.position) * instance.world_from_object);
-            let may_be_nearer = |bounds: &Aabb| {
-                (instance.is_caster(mesh) && near(&bounds.transformed(&transform), DVec3::ZERO)).then_some(())
-            };
+            if !instance.is_caster(scene) {
+                return;
+            } else if instance.deformation().is_some() {
+                return least_squared.set(least_squared.get().min(placed.bounds.distance_squared(lens.position)));
+            }
+            let may_be_nearer = |bounds: &Aabb| near(&bounds.transformed(&transform), DVec3::ZERO).then_some(());
             mesh.pieces.leaves(may_be_nearer, |triangles, ()| {
                 for corners in &mesh.data().indices.as_chunks::<3>().0[triangles] {
                     let [a, b, c] =

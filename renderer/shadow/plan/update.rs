@@ -115,9 +115,7 @@ impl Updater<'_> {
             .map(|slot| (Rect::at(slot.origin + (changed.min - face.slot.origin), changed.size()), changed.min));
         update.back(face, self.cache).then_some(())?;
         for (id, _) in face.movers.iter().filter(|(_, rect)| rect.overlaps(changed)) {
-            culler.cull(&self.scene.instances[*id], 1 << index, |_, key, triangles, placement| {
-                update.moving.add(key, triangles, placement)
-            });
+            culler.cull(*id, 1 << index, |_, key, triangles, placement| update.moving.add(key, triangles, placement));
         }
         Some(update)
     }
@@ -128,7 +126,7 @@ impl Updater<'_> {
             |bounds| !self.culling || lens.in_range(bounds),
             |placed| {
                 let instance = &self.scene.instances[placed.id];
-                if !instance.is_caster(&self.scene.meshes[instance.mesh]) {
+                if !instance.is_caster(self.scene) {
                     return;
                 }
                 // A light that moves will redraw everything in the next frame too.
@@ -142,7 +140,7 @@ impl Updater<'_> {
                         layered |= 1 << index;
                     }
                 }
-                culler.cull(instance, faces, |index, key, triangles, placement| {
+                culler.cull(placed.id, faces, |index, key, triangles, placement| {
                     let update = updates[index].as_mut().expect("a redrawn face has an update");
                     let layer = if layered & 1 << index == 0 { &mut update.resting } else { &mut update.moving };
                     layer.add(key, triangles, placement);

@@ -1,0 +1,137 @@
+//! Skinned and morphed vertices: a copy for each posed instance, made by `pose.comp` when its pose changes.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use slotmap::SecondaryMap;
+
+use super::GpuMesh;
+use crate::error::{Error, Result};
+use crate::gpu::{Buffer, Fate, Frame, Groups, LazyPipeline, PassKind, Pipeline};
+use crate::scene::{Influence, InstanceId, MeshData, MeshId, Pose, Scene, Stamp};
+use crate::shaders::{Morph, NOT_DISPLACED, POSE_COMP, PoseParams, slot};
+
+/// What a pose needs of a mesh, besides its vertices.
+pub(super) struct Deformers {
+    influences: Buffer,
+    displacements: Buffer,
+    /// For each morph target, where its positions, normals and tangents start.
+    targets: Vec<[u32; 3]>,
+}
+
+impl Deformers {
+    /// `None` for a mesh that no pose can change.
+    pub fn new(frame: &mut Frame, data: &MeshData) -> Result<Option<Self>> {
+        if data.influences.is_empty() && data.morph_targets.is_empty() {
+            return Ok(None);
+        }
+        let mut all = Vec::new();
+        let mut append = |displacements: &[Vec3], is_used: bool| {
+            if displacements.is_empty() || !is_used {
+                return NOT_DISPLACED;
+            }
+            all.extend_from_slice(displacements);
+            (all.len() - displacements.len()) as u32
+        };
+        let targets = Vec::from_iter(data.morph_targets.iter().map(|target| {
+            let positions = append(&target.positions, true);
+            let normals = append(&target.normals, !data.normals.is_empty());
+            [positions, normals, append(&target.tangents, !data.tangents.is_empty())]
+        }));
+        let name = |part| format!("{part} of mesh {}", data.name);
+        let influences = Buffer::new::<Influence>(frame.gpu, &name("influences"), data.influences.len())?;
+        let displacements = Buffer::new::<Vec3>(frame.gpu, &name("morph targets"), all.len())?;
+        frame.write(&influences, &data.influences)?;
+        frame.write(&displacements, &all)?;
+        Ok(Some(Self { influences, displacements, targets }))
+    }
+}
+
+struct Posed {
+    vertices: Buffer,
+    /// The mesh and the pose that they were made from, and the frame that made them.
+    made: Option<(Stamp, Arc<Pose>, Fate)>,
+}
+
+#[derive(Default)]
+pub(super) struct Poses {
+    pipeline: LazyPipeline,
+    posed: SecondaryMap<InstanceId, Posed>,
+}
+
+impl Poses {
+    pub fn update(&mut self, frame: &mut Frame, scene: &Scene, meshes: &SecondaryMap<MeshId, GpuMesh>) -> Result<()> {
+        let pose_of = |id| {
+            let instance = scene.instance(id).filter(|instance| instance.visible)?;
+            Some((instance.deformation()?, meshes.get(instance.mesh)?, scene.meshes[instance.mesh].data()))
+        };
+        self.posed.retain(|id, _| pose_of(id).is_some());
+        let is_current = |id, pose: &Arc<Pose>, mesh: &GpuMesh| {
+            self.posed.get(id).and_then(|posed| posed.made.as_ref()).is_some_and(|(stamp, made, fate)| {
+                *stamp == mesh.stamp && !fate.is_abandoned() && (Arc::ptr_eq(made, pose) || made == pose)
+            })
+        };
+        let posed = scene.instances().filter_map(|(id, _)| Some((id, pose_of(id)?)));
+        let stale = Vec::from_iter(posed.filter(|&(id, (pose, mesh, _))| !is_current(id, pose, mesh)));
+        if stale.is_empty() {
+            return Ok(());
+        }
+        let pipeline = self.pipeline.get(|| Pipeline::compute(frame.gpu, &POSE_COMP))?;
+        frame.pass("pose", PassKind::Compute, |frame| {
+            for &(id, (pose, mesh, data)) in &stale {
+                let kept = self.posed.remove(id).map(|posed| posed.vertices);
+                let vertices = match kept.filter(|vertices| vertices.size() == mesh.vertex_bytes()) {
+                    Some(kept) => kept,
+                    None => {
+                        Buffer::new::<u8>(frame.gpu, &format!("posed {}", data.name), mesh.vertex_bytes() as usize)?
+                    }
+                };
+                deform(frame, pipeline, (mesh, data), pose, &vertices)?;
+                self.posed.insert(id, Posed { vertices, made: None });
+            }
+            // After them all, so that no dispatch waits for another.
+            frame.seal_geometry(stale.iter().map(|(id, _)| &self.posed[*id].vertices));
+            for (id, (pose, mesh, _)) in stale {
+                self.posed[id].made = Some((mesh.stamp, Arc::clone(pose), frame.fate()));
+            }
+            Ok(())
+        })
+    }
+
+    pub fn vertices(&self, id: InstanceId) -> &Buffer {
+        &self.posed[id].vertices
+    }
+}
+
+fn deform(
+    frame: &mut Frame,
+    pipeline: &Pipeline,
+    (mesh, data): (&GpuMesh, &MeshData),
+    pose: &Pose,
+    posed: &Buffer,
+) -> Result<()> {
+    let Deformers { influences, displacements, targets } = mesh.deformers.as_ref().expect("a pose fits its mesh");
+    let limit = frame.gpu.limits().max_storage_buffer_range;
+    if [&mesh.buffer, influences, displacements].iter().any(|buffer| buffer.size() > limit.into()) {
+        let (name, mib) = (&data.name, limit >> 20);
+        return Err(Error::Limit(format!("mesh {name:?} cannot be posed: the device reads {mib} MiB at most")));
+    }
+    let weighted = targets.iter().zip(&pose.morph_weights).filter(|(_, weight)| **weight != 0.0);
+    let morphs = Vec::from_iter(weighted.map(|(&first, &weight)| Morph { first, weight }));
+    let joints = Vec::from_iter(pose.joints.iter().map(|joint| joint.to_cols_array()));
+    let params = PoseParams {
+        vertices: data.positions.len() as u32,
+        morphs: morphs.len() as u32,
+        influences: if joints.is_empty() { 0 } else { data.influences_per_vertex() as u32 },
+        ..mesh.vertex_layout()
+    };
+    let resources = [
+        (slot::REST_VERTICES, (&mesh.buffer).into()),
+        (slot::POSED_VERTICES, posed.into()),
+        (slot::INFLUENCES, influences.into()),
+        (slot::DISPLACEMENTS, displacements.into()),
+        (slot::MORPHS, frame.upload(&morphs)?.into()),
+        (slot::JOINTS, frame.upload(&joints)?.into()),
+    ];
+    frame.dispatch(pipeline, &resources, &params, Groups::in_rows(params.vertices))
+}
