@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use antumbra::glam::{DVec3, UVec2};
 use antumbra::gpu::GpuOptions;
+use antumbra::scene::Light;
 use antumbra::{Settings, shadow};
 use clap::{Args, ValueEnum, value_parser};
 
@@ -13,6 +14,8 @@ use clap::{Args, ValueEnum, value_parser};
 pub struct Options {
     #[command(flatten)]
     pub scene: SceneOptions,
+    #[command(flatten)]
+    pub lighting: LightingOptions,
     #[command(flatten)]
     pub frame: FrameOptions,
 }
@@ -33,6 +36,9 @@ pub struct SceneOptions {
     /// Make every light in the hall move
     #[arg(long, requires = "lights")]
     pub moving_lights: bool,
+    /// Which of the file's scenes, from 0 [default: the one that the file names]
+    #[arg(long = "scene", value_name = "N", requires = "file")]
+    pub scene_number: Option<usize>,
     /// The animation time
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = finite, allow_negative_numbers = true)]
     pub time: f64,
@@ -45,6 +51,27 @@ pub struct SceneOptions {
     /// Look at this point
     #[arg(long, value_name = "X,Y,Z", requires = "eye", value_parser = point, allow_hyphen_values = true)]
     pub target: Option<DVec3>,
+}
+
+/// Light besides the scene's own.
+#[derive(Args)]
+#[command(next_help_heading = "Lighting")]
+pub struct LightingOptions {
+    /// Surroundings from an equirectangular .hdr or .exr, in cd/m² [default: a grey studio, if there are no lights]
+    #[arg(long, value_name = "FILE")]
+    pub environment: Option<PathBuf>,
+    /// Add a white point light; may be repeated
+    #[arg(long, value_name = "X,Y,Z,CANDELA", value_parser = point_light, allow_hyphen_values = true)]
+    pub point_light: Vec<Light>,
+    /// Add a white spot light aimed at TX,TY,TZ, whose cone ends DEGREES from its axis [default: 45]; may be repeated
+    #[arg(long, value_name = "X,Y,Z,TX,TY,TZ,CANDELA[,DEGREES]", value_parser = spot_light, allow_hyphen_values = true)]
+    pub spot_light: Vec<Light>,
+    /// Give every point and spot light this radius; 0 makes hard shadows
+    #[arg(long, value_name = "METRES", value_parser = radius)]
+    pub light_radius: Option<f32>,
+    /// Add no lights to a scene that has none
+    #[arg(long)]
+    pub no_rig: bool,
 }
 
 /// How to draw, and on which device.
@@ -64,8 +91,8 @@ pub struct FrameOptions {
     #[arg(long, value_name = "MIB", default_value_t = Settings::default().shadows.budget_mib)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     shadow_budget: u32,
-    /// Each pixel is one sample at its centre
-    #[arg(long, value_name = "MODE", default_value = "off", value_parser = ["off"])]
+    /// Whether edges in the tone-mapped picture are smoothed
+    #[arg(long, value_name = "MODE", default_value = "on", value_parser = ["on", "off"])]
     antialias: String,
     /// Which device, as `antumbra devices` numbers them [default: the best usable one]
     #[arg(long, value_name = "N")]
@@ -87,7 +114,12 @@ pub enum Quality {
 impl FrameOptions {
     /// The renderer's settings.
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings { size: self.size, exposure: self.exposure, ..Settings::default() };
+        let mut settings = Settings {
+            size: self.size,
+            exposure: self.exposure,
+            antialias: self.antialias == "on",
+            ..Settings::default()
+        };
         settings.shadows.budget_mib = self.shadow_budget;
         settings.shadows.quality = match self.quality {
             Quality::Hard => shadow::Quality::Hard,
@@ -112,9 +144,42 @@ fn exposure(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|&value: &f32| value.is_normal() && value > 0.0).ok_or("expected a finite number above 0")
 }
 
+fn radius(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..f32::INFINITY).contains(value)).ok_or("expected a finite number, 0 or more")
+}
+
+/// Empty unless all are finite.
+fn numbers(text: &str) -> Vec<f64> {
+    text.split(',').map(finite).collect::<Result<_, _>>().unwrap_or_default()
+}
+
+fn point_light(text: &str) -> Result<Light, &'static str> {
+    match numbers(text)[..] {
+        [x, y, z, candela] if candela >= 0.0 => {
+            Ok(Light { name: "--point-light".into(), ..Light::point(DVec3::new(x, y, z), candela as f32) })
+        }
+        _ => Err("expected a position and an intensity that is not negative, such as 0,2,1,100"),
+    }
+}
+
+fn spot_light(text: &str) -> Result<Light, &'static str> {
+    const EXPECTED: &str = "expected a position, another point to aim at, an intensity that is not negative and \
+        perhaps an angle above 0 and up to 90, such as 0,2,1,0,0,0,100,30";
+    let numbers = numbers(text);
+    let ([x, y, z, tx, ty, tz, candela], angle @ ([] | [_])) = numbers.split_at(numbers.len().min(7)) else {
+        return Err(EXPECTED);
+    };
+    let (position, degrees) = (DVec3::new(*x, *y, *z), angle.first().map_or(45.0, |&degrees| degrees as f32));
+    let direction = (DVec3::new(*tx, *ty, *tz) - position).try_normalize();
+    let direction =
+        direction.filter(|_| *candela >= 0.0 && degrees > 0.0 && degrees <= 90.0).ok_or(EXPECTED)?.as_vec3();
+    let spot = Light::spot(position, direction, *candela as f32, 0.8 * degrees.to_radians(), degrees.to_radians());
+    Ok(Light { name: "--spot-light".into(), ..spot })
+}
+
 fn point(text: &str) -> Result<DVec3, &'static str> {
-    match text.split(',').map(finite).collect::<Vec<_>>()[..] {
-        [Ok(x), Ok(y), Ok(z)] => Ok(DVec3::new(x, y, z)),
+    match numbers(text)[..] {
+        [x, y, z] => Ok(DVec3::new(x, y, z)),
         _ => Err("expected three finite numbers, such as 1.5,2,-3"),
     }
 }

@@ -1,10 +1,13 @@
 //! `antumbra render`: one frame to a file.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use antumbra::DebugView;
+use antumbra::glam::UVec2;
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::builder::TypedValueParser;
+use clap::{Args, ValueEnum, value_parser};
 use image::ImageFormat;
 
 use crate::options::Options;
@@ -24,6 +27,10 @@ pub struct Render {
     /// Limit a debug view to one light, numbered from 0; the frame is rendered as usual
     #[arg(long, value_name = "N")]
     light: Option<usize>,
+    /// Draw the lit picture N times as wide and as high, and average it down
+    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(value_parser = value_parser!(u32).range(1..=8).try_map(NonZeroU32::try_from))]
+    supersample: NonZeroU32,
     #[command(flatten)]
     options: Options,
 }
@@ -64,10 +71,15 @@ impl Render {
         if light.is_some() && matches!(self.show, Show::Lit) {
             terminal::warning("--light limits only debug views, so the picture has every light");
         }
+        if matches!(self.show, Show::Lit) {
+            rig.settings.size = rig.settings.size.saturating_mul(UVec2::splat(self.supersample.get()));
+        } else if self.supersample.get() > 1 {
+            terminal::warning("--supersample is only for the lit picture, so the view has one sample in each pixel");
+        }
         rig.render()?;
         let bytes = match self.show.debug_view() {
-            None if is_exr => encode::exr(&rig.offscreen.luminance()?),
-            None => encode::display_png(&rig.offscreen.display()?),
+            None if is_exr => encode::exr(&rig.offscreen.luminance()?.reduced(self.supersample)),
+            None => encode::display_png(&rig.offscreen.display()?.reduced(self.supersample)),
             Some(view) if is_exr => encode::exr(&rig.offscreen.debug_view(view, light)?),
             Some(view @ DebugView::Shadow) => encode::mask_png(&rig.offscreen.debug_view(view, light)?),
             Some(view) => encode::debug_png(&rig.offscreen.debug_view(view, light)?),

@@ -15,14 +15,14 @@ pub struct Rig {
     pub stage: Stage,
     pub offscreen: Offscreen,
     pub gpu: Gpu,
-    settings: Settings,
+    pub settings: Settings,
 }
 
 impl Rig {
     /// Loads the scene while the device starts and the pipelines compile.
     pub fn new(options: &Options) -> Result<Self> {
         thread::scope(|scope| {
-            let loading = scope.spawn(|| Stage::load(&options.scene, options.frame.size));
+            let loading = scope.spawn(|| Stage::load(options));
             let started = Gpu::new(options.frame.gpu()).and_then(|gpu| {
                 pipeline_cache::load(&gpu);
                 Ok((Offscreen::new(&gpu)?, gpu))

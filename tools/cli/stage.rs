@@ -1,13 +1,20 @@
 //! The scene that the options name, with its animation and its camera.
 
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
 use antumbra::demo::{Demo, Hall};
-use antumbra::glam::UVec2;
-use antumbra::import::{self, Model};
+use antumbra::import::{self, LoadOptions, Model};
 use antumbra::scene::{Camera, LightId, Scene};
 use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressDrawTarget};
 
-use crate::options::SceneOptions;
+use crate::options::{LightingOptions, Options, SceneOptions};
 use crate::terminal;
+
+/// A load that takes longer shows its progress.
+const QUIET_LOAD: Duration = Duration::from_millis(500);
 
 /// A scene that can be posed at any time.
 pub struct Stage {
@@ -22,8 +29,9 @@ enum Source {
 }
 
 impl Stage {
-    /// Loads or builds the scene, for an image of `size` pixels, and poses it at the options' time.
-    pub fn load(options: &SceneOptions, size: UVec2) -> Result<Self> {
+    /// Loads or builds the scene, lights it and poses it at the options' time. It is framed and lit as it is at time 0,
+    /// so that frames of different times share one view.
+    pub fn load(Options { scene: options, lighting, frame }: &Options) -> Result<Self> {
         let mut source = Source::load(options)?;
         let cameras = match &source {
             Source::File { model, .. } => model.camera_count(),
@@ -37,13 +45,12 @@ impl Stage {
                 ensure!(eye != target, "--eye and --target are the same point");
                 Some(Camera::looking_at(eye, target))
             }
-            (None, Source::File { scene, model, .. }) if cameras == 0 => {
-                // Framed at time 0, so that frames of different times share one view.
-                model.pose(scene, 0.0)?;
-                Some(Camera::framing(scene.bounds(), f64::from(size.x) / f64::from(size.y)))
+            (None, Source::File { scene, .. }) if cameras == 0 => {
+                Some(Camera::framing_scene(scene, f64::from(frame.size.x) / f64::from(frame.size.y)))
             }
             (None, _) => None,
         };
+        light(source.scene_mut(), lighting)?;
         let mut stage = Self { source, fixed_camera };
         stage.pose(options.time)?;
         Ok(stage)
@@ -84,14 +91,53 @@ impl Stage {
 }
 
 impl Source {
+    fn scene_mut(&mut self) -> &mut Scene {
+        match self {
+            Self::File { scene, .. } => scene,
+            Self::Demo(demo) => &mut demo.scene,
+        }
+    }
+
     fn load(options: &SceneOptions) -> Result<Self> {
         let Some(path) = &options.file else {
             let hall = |lights| Hall { lights, instances: options.instances, moving_lights: options.moving_lights };
             return Ok(Self::Demo(Box::new(options.lights.map(hall).map_or_else(Demo::lanterns, Demo::hall))));
         };
         let mut scene = Box::new(Scene::new());
-        let model = import::load(path, &mut scene)?;
+        let model = load_file(path, options.scene_number, &mut scene)?;
         model.warnings().iter().for_each(|warning| terminal::warning(warning));
         Ok(Self::File { scene, model: Box::new(model), camera: options.camera.unwrap_or(0) })
     }
+}
+
+fn load_file(path: &Path, number: Option<usize>, scene: &mut Scene) -> Result<Model> {
+    let (bar, started) = (ProgressBar::hidden(), Instant::now());
+    let report = |done, total| {
+        if bar.is_hidden() && started.elapsed() > QUIET_LOAD {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    };
+    let loaded = import::load_with(path, scene, &LoadOptions { scene: number, progress: Some(&report) });
+    bar.finish_and_clear();
+    Ok(loaded?)
+}
+
+fn light(scene: &mut Scene, options: &LightingOptions) -> Result<()> {
+    if let Some(path) = &options.environment {
+        scene.set_environment(Some(Arc::new(import::load_environment(path)?)));
+    }
+    for light in options.point_light.iter().chain(&options.spot_light) {
+        scene.add_light(light.clone())?;
+    }
+    if scene.lights().len() == 0 && !options.no_rig && !scene.add_light_rig()?.is_empty() {
+        terminal::note("the scene has no lights, so a key and a fill light were added; --no-rig leaves them out");
+    }
+    if let Some(radius_m) = options.light_radius {
+        for id in Vec::from_iter(scene.lights().map(|(id, _)| id)) {
+            scene.edit_light(id, |light| light.radius_m = radius_m)?;
+        }
+    }
+    Ok(())
 }

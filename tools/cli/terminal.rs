@@ -17,6 +17,11 @@ pub fn warning(text: &str) {
     _ = writeln!(io::stderr(), "warning: {}", printable(text));
 }
 
+/// Reports a choice that was made for the user.
+pub fn note(text: &str) {
+    _ = writeln!(io::stderr(), "note: {text}");
+}
+
 /// Reports a failure and its causes.
 pub fn error(error: &anyhow::Error) {
     let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();

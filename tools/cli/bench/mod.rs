@@ -117,7 +117,7 @@ impl Bench {
     }
 
     fn setup(&self, rig: &Rig) -> Setup {
-        let Options { scene: options, frame } = &self.options;
+        let Options { scene: options, frame, .. } = &self.options;
         let scene = match (&options.file, options.lights) {
             (Some(path), _) => path.file_name().unwrap_or_default().display().to_string(),
             (None, Some(_)) if options.moving_lights => "hall with moving lights".into(),
