@@ -210,6 +210,87 @@ fn the_camera_can_be_chosen_placed_or_left_out() {
     assert!(!is_blank(&mask("bare.gltf")));
 }
 
+/// The scene with a second one, which has the floor, the plate and a camera but no lights.
+fn folder_with_unlit_scene() -> Folder {
+    let (folder, mut file) = (Folder::new(), scene());
+    file["scenes"].as_array_mut().unwrap().push(json!({ "nodes": [0, 1, 4] }));
+    folder.write("scene.gltf", file.to_string());
+    folder
+}
+
+#[test]
+fn a_scene_without_lights_gets_a_rig_and_is_told_so() {
+    let folder = folder_with_unlit_scene();
+    for (arguments, rigged) in [("--scene 1", true), ("--scene 1 --no-rig", false), ("--scene 0", false)] {
+        let line = format!("render scene.gltf {arguments} --show shadow --size 64x64 --validate -o mask.png");
+        let output = folder.command(&line).output().unwrap();
+        assert_exit(&output, 0, "");
+        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("has no lights"), rigged, "{arguments}");
+        assert_eq!(is_blank(&folder.image("mask.png")), arguments.ends_with("--no-rig"), "{arguments}");
+    }
+    folder.assert_fails(&mut folder.command("render scene.gltf --scene 2 -o out.png"), 1, "scene");
+}
+
+#[test]
+fn lights_and_surroundings_can_be_added() {
+    let folder = folder_with_unlit_scene();
+    let luminance = |arguments: &str, (x, y)| {
+        folder.render(&format!("scene.gltf --scene 1 {arguments}"), "lit.exr").to_rgb32f().get_pixel(x, y)[1]
+    };
+    let expected = ALBEDO / PI * lux(0, SHADOWS[1]);
+    for light in ["--point-light -2,2,0,100", "--spot-light -2,2,0,-2,0,0,100,20"] {
+        assert!((luminance(light, SHADOWS[1]) / expected - 1.0).abs() < 0.05, "{light}");
+    }
+    // 27° from the axis.
+    assert_eq!(luminance("--spot-light -2,2,0,-2,0,0,100,20", (16, 24)), 0.0);
+
+    image::Rgb32FImage::from_pixel(2, 1, [8.0; 3].into()).save(folder.path("sky.exr")).unwrap();
+    assert!((luminance("--environment sky.exr --no-rig", SHADOWS[1]) / (8.0 * ALBEDO) - 1.0).abs() < 0.05);
+    folder.assert_fails(&mut folder.command("render scene.gltf --environment none.hdr -o out.png"), 1, "none.hdr");
+}
+
+#[test]
+fn a_greater_light_radius_widens_the_penumbra() {
+    let folder = Folder::new();
+    let [hard, soft] = [0.0, 0.4].map(|radius| {
+        let mask = folder.render(&format!("scene.gltf --show shadow --light 0 --light-radius {radius}"), "mask.png");
+        (0..SIDE).filter(|&y| (0.02..0.98).contains(&grey(&mask, (SHADOWS[0].0, y)))).count()
+    });
+    assert!(hard <= 4 && soft >= 8, "{hard} {soft}");
+}
+
+#[test]
+fn supersampling_is_the_mean_of_a_larger_picture() {
+    let folder = Folder::new();
+    let small = folder.render("scene.gltf --supersample 2", "small.exr").to_rgb32f();
+    assert_exit(&folder.command("render scene.gltf --size 128x128 --validate -o large.exr").output().unwrap(), 0, "");
+    let large = folder.image("large.exr").to_rgb32f();
+    assert_eq!(small.dimensions(), (SIDE, SIDE));
+    for (x, y, pixel) in small.enumerate_pixels() {
+        let sum: f32 = (0..4).map(|at| large.get_pixel(2 * x + at % 2, 2 * y + at / 2)[0]).sum();
+        assert!((pixel[0] - sum / 4.0).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn the_way_a_file_was_saved_does_not_change_its_picture() {
+    fn keys_reversed(value: &Value) -> String {
+        match value {
+            Value::Object(members) => {
+                let members =
+                    members.iter().rev().map(|(key, value)| format!("{}: {}", json!(key), keys_reversed(value)));
+                format!("{{\r\n{}\r\n}}", Vec::from_iter(members).join(",\r\n"))
+            }
+            Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(keys_reversed)).join(",")),
+            other => other.to_string(),
+        }
+    }
+    let folder = Folder::new();
+    folder.write("OTHER.GLTF", format!("\u{feff}{}\r\n", keys_reversed(&scene())));
+    let clean = folder.render("scene.gltf", "clean.png");
+    assert!(!is_blank(&clean) && folder.render("OTHER.GLTF", "other.png") == clean);
+}
+
 #[test]
 fn the_built_in_scenes_need_no_file() {
     let folder = Folder::new();
@@ -331,6 +412,12 @@ fn bad_usage_exits_with_2() {
         ("render -o out.png --eye 1,2 --target 0,0,0", "three"),
         ("render -o out.png --eye 1,2,3 --target 0,0,0 --camera 0", "--camera"),
         ("render -o out.png --antialias taa", "off"),
+        ("render -o out.png --supersample 0", "1..=8"),
+        ("render -o out.png --point-light 0,1,0", "intensity"),
+        ("render -o out.png --spot-light 0,1,0,0,1,0,5", "another point"),
+        ("render -o out.png --spot-light 0,1,0,0,0,0,5,91", "up to 90"),
+        ("render -o out.png --light-radius=-1", "0 or more"),
+        ("render -o out.png --scene 1", "SCENE"),
         ("render -o out.png --moving-lights", "--lights"),
         ("render scene.gltf -o out.png --lights 4", "--lights"),
         ("render scene.gltf -o out.png --instances 4", "--instances"),

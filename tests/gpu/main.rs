@@ -4,15 +4,20 @@
 //! `--nocapture` prints each measured figure beside its limit.
 
 mod accuracy;
+mod antialiasing;
+mod blending;
 mod budget;
 mod caching;
 mod classification;
+mod environment;
 mod faults;
 mod fixtures;
 mod frames;
 mod lighting;
 mod penumbra;
+mod poses;
 mod random_edits;
 mod reference;
 mod stability;
 mod surface;
+mod unlit;
