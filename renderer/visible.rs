@@ -91,7 +91,7 @@ pub(crate) fn visit_pieces(scene: &Scene, viewpoint: &Viewpoint, mut visit: impl
         };
         let placement = Placement::new(transform, instance.receives_shadow);
         let in_view = |bounds: &Aabb| Some(bounds.transformed(&instance.world_from_object)).filter(may_be_seen);
-        instance.visit_pieces(mesh, in_view, |triangles, bounds| {
+        instance.visit_runs(mesh, mesh.run_length(), in_view, |triangles, bounds| {
             let remoteness = (bounds.centre() - viewpoint.eye).length_squared().log2() as i32;
             visit(Piece {
                 instance: placed.id,

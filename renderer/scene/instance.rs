@@ -66,14 +66,16 @@ impl Instance {
         self.pose.as_ref().filter(|pose| !(pose.joints.is_empty() && pose.morph_weights.is_empty()))
     }
 
-    /// As [`Mesh::visit_pieces`]. A posed mesh is one run, since the boxes of its pieces do not follow the pose.
-    pub(crate) fn visit_pieces<R>(
+    /// Visits each run of primitives whose box, in the object's space, `accept` passes, with what it returned. A run
+    /// is one piece, or up to `most` primitives. A posed mesh is one run, since its pieces' boxes ignore the pose.
+    pub(crate) fn visit_runs<R>(
         &self,
         mesh: &Mesh,
+        most: usize,
         mut accept: impl FnMut(&Aabb) -> Option<R>,
         mut visit: impl FnMut(Range<usize>, R),
     ) {
-        let Some(pose) = self.deformation() else { return mesh.visit_pieces(accept, visit) };
+        let Some(pose) = self.deformation() else { return mesh.pieces.groups(most, accept, visit) };
         if let Some(found) = accept(&pose.bounds(mesh, &DAffine3::IDENTITY)) {
             visit(0..mesh.primitive_count(), found);
         }

@@ -1,11 +1,10 @@
 //! Meshes, checked and cut into pieces that can be culled one by one.
 
-use std::ops::Range;
-
 use glam::{Vec2, Vec3, Vec4};
 
 use super::instance::WORLD_LIMIT;
 use super::pose::Reach;
+use super::proxy::Proxy;
 use super::{Influence, MorphTarget, Result, check};
 use crate::space::{Aabb, Bvh};
 
@@ -66,6 +65,7 @@ pub struct Mesh {
     data: MeshData,
     /// Its leaves are the pieces, as ranges of primitives. Their boxes take no account of a pose.
     pub(crate) pieces: Bvh,
+    pub(crate) proxy: Proxy,
     pub(super) reach: Reach,
 }
 
@@ -79,7 +79,8 @@ impl Mesh {
             Topology::Lines => data.cut::<2>(),
             Topology::Points => data.cut::<1>(),
         };
-        Ok(Self { reach: Reach::new(&data), data, pieces })
+        let proxy = if data.topology == Topology::Triangles { Proxy::new(&data, &pieces) } else { Proxy::default() };
+        Ok(Self { reach: Reach::new(&data), data, pieces, proxy })
     }
 
     /// The vertices as given, and the primitives in another order.
@@ -102,18 +103,10 @@ impl Mesh {
         if self.data.topology == Topology::Triangles { self.primitive_count() } else { 0 }
     }
 
-    /// Visits each run of primitives whose box `accept` passes, with what it returned. A small mesh is one run, so
-    /// that its instances share a draw.
-    pub(crate) fn visit_pieces<R>(
-        &self,
-        mut accept: impl FnMut(&Aabb) -> Option<R>,
-        mut visit: impl FnMut(Range<usize>, R),
-    ) {
-        if self.primitive_count() > 4 * PIECE_PRIMITIVES {
-            self.pieces.leaves(accept, visit);
-        } else if let Some(found) = accept(&self.bounds()) {
-            visit(0..self.primitive_count(), found);
-        }
+    /// The most primitives to cull as one for the camera, beyond a single piece. A small mesh is one run, so that its
+    /// instances share a draw.
+    pub(crate) fn run_length(&self) -> usize {
+        if self.primitive_count() > 4 * PIECE_PRIMITIVES { 0 } else { self.primitive_count() }
     }
 }
 

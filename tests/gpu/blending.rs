@@ -68,7 +68,10 @@ fn glass_tints_what_is_behind_it_and_keeps_its_highlight() {
 
 #[test]
 fn a_blended_floor_has_the_light_and_the_soft_shadow_of_an_opaque_one() {
-    for kind in Kind::BOTH {
+    let [point, spot] = Kind::BOTH.map(|kind| kind.light(dvec3(0.3, 6.0, 0.0), DVec3::ZERO, 0.3));
+    let kind = LightKind::Directional { direction: vec3(0.05, -1.0, 0.0), angular_radius: 0.1 };
+    for light in [point, spot, Light { kind, ..Light::directional(Vec3::NEG_Y, 2.7) }] {
+        let kind = light.kind;
         let picture = |material| {
             let mut scene = Scene::new();
             sheet(&mut scene, 20.0, material, 0.0);
@@ -77,7 +80,7 @@ fn a_blended_floor_has_the_light_and_the_soft_shadow_of_an_opaque_one() {
             for _ in 0..40 {
                 scene.add_light(Light { range_m: 0.5, ..Light::point(DVec3::Y, 1.0) }).unwrap();
             }
-            scene.add_light(kind.light(dvec3(0.3, 6.0, 0.0), DVec3::ZERO, 0.3)).unwrap();
+            scene.add_light(light.clone()).unwrap();
             scene.look_down(DVec3::Y * 2.0, 4.0);
             Vec::from_iter(Rig::new().luminance(&scene).iter().map(|pixel| pixel.y))
         };

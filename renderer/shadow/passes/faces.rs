@@ -115,8 +115,7 @@ impl Painter<'_> {
                 pass.draw(&streams, mesh.indices(), batch.triangles, batch.instances);
             } else {
                 pass.bind(solid, None);
-                // A pose may part vertices that share a position.
-                let indices = if batch.key.posed.is_some() { mesh.indices() } else { mesh.welded_indices() };
+                let indices = if batch.key.posed.is_some() { mesh.indices() } else { mesh.proxy_indices() };
                 pass.draw(&streams[..2], indices, batch.triangles, batch.instances);
             }
         }
