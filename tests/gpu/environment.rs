@@ -35,7 +35,7 @@ fn anything_white_or_clear_vanishes_in_even_surroundings() {
 fn the_background_and_a_mirror_show_each_direction_where_the_image_has_it() {
     // Eight columns from +Z round by -X, -Z and +X, of which two meet in each of those directions.
     let colors = [Vec3::ONE, Vec3::X, Vec3::Y, Vec3::Z];
-    let texels = (0..8).map(|column| colors[(column + 1) / 2 % 4]).collect();
+    let texels = (0..8usize).map(|column| colors[column.div_ceil(2) % 4]).collect();
     let (mut scene, mut rig) = (surrounded(8, 1, texels), Rig::sized(ODD));
     for (direction, color) in [DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z, DVec3::X].into_iter().zip(colors) {
         scene.look(DVec3::ZERO, direction);
