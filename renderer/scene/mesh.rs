@@ -1,7 +1,5 @@
 //! Meshes, checked and cut into pieces that can be culled one by one.
 
-use std::ops::Range;
-
 use glam::{Vec2, Vec3, Vec4};
 
 use super::instance::WORLD_LIMIT;
@@ -105,18 +103,10 @@ impl Mesh {
         if self.data.topology == Topology::Triangles { self.primitive_count() } else { 0 }
     }
 
-    /// Visits each run of triangles whose box `accept` passes, with what it returned. A small mesh is one run, so
-    /// that its instances share a draw.
-    pub(crate) fn visit_pieces<R>(
-        &self,
-        mut accept: impl FnMut(&Aabb) -> Option<R>,
-        mut visit: impl FnMut(Range<usize>, R),
-    ) {
-        if self.triangle_count() > 4 * PIECE_PRIMITIVES {
-            self.pieces.leaves(accept, visit);
-        } else if let Some(found) = accept(&self.bounds()) {
-            visit(0..self.triangle_count(), found);
-        }
+    /// The most primitives to cull as one for the camera, beyond a single piece. A small mesh is one run, so that its
+    /// instances share a draw.
+    pub(crate) fn run_length(&self) -> usize {
+        if self.primitive_count() > 4 * PIECE_PRIMITIVES { 0 } else { self.primitive_count() }
     }
 }
 

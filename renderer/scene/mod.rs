@@ -14,6 +14,7 @@ mod pose;
 mod proxy;
 mod section;
 mod store;
+mod studio;
 mod texture;
 
 use std::sync::{Arc, LazyLock, Mutex};

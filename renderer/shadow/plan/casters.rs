@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::face::Face;
 use super::lens::{Lens, Tangents, faces_in};
 use crate::assets::Placement;
-use crate::scene::{AlphaMode, CHUNK_TRIANGLES, Instance, MaterialId, MeshId, Scene};
+use crate::scene::{AlphaMode, CHUNK_TRIANGLES, InstanceId, MaterialId, MeshId, Scene};
 use crate::space::Aabb;
 
 /// How far a simplified caster may be from the true one, in texels. It is within the clearance that the filter
@@ -17,9 +17,12 @@ const SIMPLIFYING_TEXELS: f32 = 0.15;
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::shadow) struct CasterKey {
-    /// The material, if some fragments may have to be discarded. Otherwise the triangles are the proxy's.
+    /// The material, if some fragments may have to be discarded. Otherwise, unless it is posed, the triangles are
+    /// the proxy's, which holds only for the mesh at rest.
     pub cutout: Option<MaterialId>,
     pub mesh: MeshId,
+    /// The instance, if it has vertices of its own.
+    pub posed: Option<InstanceId>,
 }
 
 pub(super) struct Culler<'a> {
@@ -54,12 +57,9 @@ impl<'a> Culler<'a> {
     }
 
     /// Gives `add` each run of the instance's triangles once for each of `faces` that it may be seen in.
-    pub fn cull(
-        &self,
-        instance: &Instance,
-        faces: u32,
-        mut add: impl FnMut(usize, CasterKey, Range<usize>, Placement),
-    ) {
+    pub fn cull(&self, id: InstanceId, faces: u32, mut add: impl FnMut(usize, CasterKey, Range<usize>, Placement)) {
+        let instance = &self.scene.instances[id];
+        let posed = instance.deformation().map(|_| id);
         let (mesh, relative) = (
             &self.scene.meshes[instance.mesh],
             DAffine3::from_translation(-self.lens.position) * instance.world_from_object,
@@ -74,14 +74,15 @@ impl<'a> Culler<'a> {
             let bounds = bounds.transformed(&relative);
             Some((self.faces_touched(&bounds, faces), bounds)).filter(|(touched, _)| *touched != 0)
         };
-        mesh.pieces.groups(CHUNK_TRIANGLES, accept, |chunk, (touched, bounds)| {
+        instance.visit_runs(mesh, CHUNK_TRIANGLES, accept, |chunk, (touched, bounds)| {
             let distance_m = self.lens.sun_m().unwrap_or_else(|| bounds.distance_squared(DVec3::ZERO).sqrt() as f32);
             let discards = has_holes || distance_m < self.lens.radius_m || self.lens.cuts.touch(&bounds);
-            let key = CasterKey { cutout: discards.then_some(instance.material), mesh: instance.mesh };
+            let key = CasterKey { cutout: discards.then_some(instance.material), mesh: instance.mesh, posed };
             for face in faces_in(touched) {
                 let (window, scale) = self.faces[face].expect("only held faces are drawn");
                 let error = SIMPLIFYING_TEXELS * distance_m / (scale * stretch);
-                let triangles = if discards { chunk.clone() } else { mesh.proxy.simplified(&chunk, error) };
+                let triangles =
+                    if discards || posed.is_some() { chunk.clone() } else { mesh.proxy.simplified(&chunk, error) };
                 let place = || Placement::new(self.lens.projection(face, window) * relative.as_affine3a(), false);
                 add(face, key, triangles, *placements[face].get_or_insert_with(place));
             }
