@@ -38,7 +38,7 @@ layout(local_size_x = 64) in;
 // Sums the powers 0 to 3 of each blocker's depth, from 0 at the receiver to 1 at `nearest`, weighted by how much of
 // the light it hides. Taps are densest in the middle, where blockers with narrow kernels count.
 vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float nearest, float radius, float tile_m, int taps, out float edge) {
-    Tap centre = tap(kernel.probe, kernel.centre_in_face, 1.0);
+    Tap centre = tap(kernel.probe, kernel.centre_in_face);
     float centre_blocked = sum(centre.blocked), edge_ratio = distance_ratio(centre);
     vec3 other = vec3(0.0);
     vec4 moments = vec4(0.0);
@@ -48,7 +48,7 @@ vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float neares
     for (int i = 0; i < taps; ++i) {
         float t = (float(i) + 0.5) * step, root = sqrt(t);
         float from_centre = (radius + tile_m) * mix(t, root, even), area = from_centre * mix(1.0, 0.5 / root, even);
-        Tap found = tap_at(light, subject, kernel, heading * from_centre, 1.0);
+        Tap found = tap_at(light, subject, kernel, heading * from_centre);
         float ratio = distance_ratio(found), blocked = sum(found.blocked);
         float reach = kernel_radius(light, subject.distance_m, ratio) + tile_m;
         // A blocker too far aside to hide any of the light only hints at the depth of parts that taps missed.
@@ -66,7 +66,7 @@ vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float neares
         vec2 inside = centre_blocked > 0.0 ? vec2(0.0) : other.xy, outside = other.xy - inside;
         for (float gap = length(other.xy); gap > kernel.texel_m; gap *= 0.5) {
             vec2 middle = 0.5 * (inside + outside);
-            Tap found = tap_at(light, subject, kernel, middle, 1.0);
+            Tap found = tap_at(light, subject, kernel, middle);
             bool blocked = sum(found.blocked) > 0.0;
             inside = mix(inside, middle, bvec2(blocked));
             outside = mix(middle, outside, bvec2(blocked));

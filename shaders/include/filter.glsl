@@ -16,10 +16,10 @@
 #define SPLIT 0.5
 #endif
 #ifndef J0
-#define J0 0.35
+#define J0 0.1
 #endif
 #ifndef J1
-#define J1 0.65
+#define J1 0.6
 #endif
 #ifndef SMOOTHMIX
 #define SMOOTHMIX 0.3
@@ -34,7 +34,10 @@
 #define CAP 1.0
 #endif
 #ifndef ALWAYS
-#define ALWAYS true
+#define ALWAYS false
+#endif
+#ifndef LOCAL
+#define LOCAL 0.05
 #endif
 #ifndef RISE
 #define RISE 0.5
@@ -97,14 +100,13 @@ struct Tap {
     vec2 fraction;
 };
 
-// `direction` is in the face's axes. Taps never leave the face's own region. What has a distance ratio below
-// `least_ratio` is no blocker.
-Tap tap(Probe probe, vec3 direction, float least_ratio) {
+// `direction` is in the face's axes. Taps never leave the face's own region.
+Tap tap(Probe probe, vec3 direction) {
     vec4 limits = tap_limits(probe.face);
     vec2 at = clamp(direction.xy * (probe.face.scale / max(direction.z, TINY)), limits.xy, limits.zw) + 0.5;
     vec2 corner = floor(at);
     vec4 inverse_z = gather(probe.face, corner);
-    vec4 threshold = max(max(thresholds_around(probe.surface, corner), thresholds_around(probe.front, corner) * least_ratio), 0.0);
+    vec4 threshold = max(max(thresholds_around(probe.surface, corner), thresholds_around(probe.front, corner)), 0.0);
     return Tap(vec4(greaterThan(inverse_z, threshold)), inverse_z, threshold_at(probe.front, corner), at - corner);
 }
 
@@ -160,7 +162,7 @@ Kernel kernel_of(LightData light, uint face, Subject subject) {
 // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
 float least_radius(Kernel kernel, float pixel_m) { return max(LEAST_TEXELS * kernel.texel_m, LEAST_PIXELS * pixel_m); }
 
-Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset, float least_ratio) {
+Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;
     Probe probe = kernel.probe;
     if (kernel.crosses_faces) {
@@ -168,7 +170,7 @@ Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset, float l
         probe = probe_of(light, face, subject);
         direction = into_face(light, face, direction);
     }
-    return tap(probe, direction, least_ratio);
+    return tap(probe, direction);
 }
 
 // Each pixel of a 4x4 square turns and stretches its spiral of taps differently, so that the square's taps together
@@ -196,7 +198,7 @@ float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap
     float step = 1.0 / float(taps);
     for (int i = 0; i < taps; ++i) {
         float from_centre = radius * sqrt((float(i) + spiral.jitter) * step);
-        Tap found = tap_at(light, subject, kernel, heading * from_centre, 1.0);
+        Tap found = tap_at(light, subject, kernel, heading * from_centre);
         float ratio = distance_ratio(found);
         // A blocker too far aside to hide any of the light only hints at the depth of nearer parts that taps missed.
         bool hides = kernel_radius(light, subject.distance_m, ratio) + kernel.texel_m >= from_centre;
@@ -214,38 +216,41 @@ struct Layers {
     vec2 radii;
     // The distance ratio that parts them; 0 if there is one layer.
     float split;
-    // How likely the two are to be one body, so that the far layer goes on wherever the near one hides it.
-    float joined;
     // The far layer's `blocked_shares`, if it is too close to the receiver to need taps of its own.
     vec2 at_centre;
 };
 
 // The share of the light's disc that is hidden, each part weighted by its cosine at the receiver.
 float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral, vec2 tilt, Layers layers, int taps) {
-    // A wall beside the receiver rises towards the light too slowly for any ray to meet it. Behind a blocker that
-    // cannot be told, as the blocker may hide what the ray does meet.
-    vec2 rise = layers.radii * (RISE * (1.0 - layers.at_centre.x) / max(light.radius_m, TINY)) * float(light.min_kernel_m == 0.0);
-    float weights = 0.0, hidden = 0.0;
+    float weights = 0.0, hidden = 0.0, doubtful = 0.0, step = 1.0 / float(taps);
+    // How much of what bears on the doubtful taps is blocked, and how much of it there is.
+    vec2 evidence = vec2(1e-4);
+    // A wall beside the receiver rises towards the light more slowly than this, too slowly for any ray to meet it.
+    float rise = light.min_kernel_m > 0.0 ? 0.0 : RISE * layers.radii.x / max(light.radius_m, TINY);
     vec2 heading = spiral.heading;
-    float step = 1.0 / float(taps);
     for (int i = 0; i < taps; ++i) {
-        float from_centre = sqrt((float(i) + spiral.jitter) * step);
-        vec2 on_disc = heading * from_centre, least_ratios = 1.0 + rise * from_centre;
-        Tap wide_tap = tap_at(light, subject, kernel, on_disc * layers.radii.x, least_ratios.x);
-        float blocked = blend(wide_tap, wide_tap.blocked);
-        if (layers.split > 0.0) {
-            // The ray is tested where it crosses each layer. Where the near layer hides that part of the far one,
-            // what the wide tap saw of the far one stands in.
-            vec2 wide = blocked_shares(wide_tap, layers.split), narrow = layers.at_centre;
-            if (layers.radii.y > 0.0) narrow = blocked_shares(tap_at(light, subject, kernel, on_disc * layers.radii.y, least_ratios.y), layers.split);
-            blocked = mix(narrow.x - narrow.y, 1.0, wide.y) + narrow.y * (mix(wide.x, 1.0, layers.joined) - wide.y);
-        }
+        float area = (float(i) + spiral.jitter) * step, from_centre = sqrt(area);
+        vec2 on_disc = heading * from_centre;
         float weight = max(1.0 + dot(tilt, on_disc), 1e-3);
+        bool layered = layers.split > 0.0;
+        vec2 wide = blocked_shares(tap_at(light, subject, kernel, on_disc * layers.radii.x), layered ? layers.split : 1.0 + rise * from_centre);
+        float blocked = wide.y, doubt = wide.x - wide.y;
+        vec2 seen = vec2(wide.y, 1.0 - doubt);
+        if (layered) {
+            // The ray is tested where it crosses each layer. There the near one may hide the far one from the light.
+            vec2 narrow = layers.at_centre;
+            if (layers.radii.y > 0.0) narrow = blocked_shares(tap_at(light, subject, kernel, on_disc * layers.radii.y), layers.split);
+            seen = vec2(doubt, 1.0 - wide.y) / (LOCAL + area);
+            blocked = mix(narrow.x - narrow.y, 1.0, wide.y);
+            doubt = narrow.y * (1.0 - wide.y);
+        }
         weights += weight;
         hidden += weight * blocked;
+        doubtful += weight * doubt;
+        evidence += seen;
         heading = turn_by_golden_angle(heading);
     }
-    return hidden / weights;
+    return (hidden + doubtful * smoothstep(J0, J1, evidence.x / evidence.y)) / weights;
 }
 
 int tap_count(Bound bound, float texels, uint most) {
@@ -263,13 +268,12 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
         vec2 ratios = distance_m * bound.layers;
         float radius = bound.nearest > 0.0 ? kernel_radius(light, distance_m, searches ? distance_m * bound.nearest : ratios.x) : 0.0;
         float far_radius = kernel_radius(light, distance_m, ratios.y), hidden = 0.0;
-        Layers layers = Layers(vec2(0.0, far_radius > least ? far_radius : 0.0), 0.0, 0.0, vec2(0.0));
+        Layers layers = Layers(vec2(0.0, far_radius > least ? far_radius : 0.0), 0.0, vec2(0.0));
         if (radius - far_radius > least && !searches) {
             layers.split = mix(max(ratios.y, 1.0), ratios.x, SPLIT);
-            layers.joined = smoothstep(J0, J1, far_radius / radius);
         }
         if (searches || radius <= least || layers.split > 0.0 || ALWAYS) {
-            Tap centre = tap(kernel.probe, kernel.centre_in_face, 1.0);
+            Tap centre = tap(kernel.probe, kernel.centre_in_face);
             float centre_ratio = distance_ratio(centre);
             layers.at_centre = blocked_shares(centre, layers.split);
             hidden = layers.at_centre.x;
