@@ -256,7 +256,8 @@ fn a_greater_light_radius_widens_the_penumbra() {
         let mask = folder.render(&format!("scene.gltf --show shadow --light 0 --light-radius {radius}"), "mask.png");
         (0..SIDE).filter(|&y| (0.02..0.98).contains(&grey(&mask, (SHADOWS[0].0, y)))).count()
     });
-    assert!(hard <= 4 && soft >= 8, "{hard} {soft}");
+    // The plate is halfway to the lamp, so each of two edges is as wide as the lamp: 6.4 pixels.
+    assert!(soft >= hard + 8, "{hard} {soft}");
 }
 
 #[test]
