@@ -15,6 +15,8 @@ layouts! {
     const ANY_FACE: u32 = 6;
     /// The tangent of the widest angle over which a blocker is blurred.
     const WIDEST_KERNEL: f32 = 1.0;
+    /// The range of a light that has none. Its square is finite.
+    const ENDLESS_M: f32 = 1e18;
     const SHOW_SHADOW: u32 = 0;
     const SHOW_PENUMBRA: u32 = 1;
     const SHOW_ATLAS: u32 = 2;
@@ -60,6 +62,8 @@ layouts! {
         taps_per_texel: f32,
         /// Whether tiles that are proved lit or dark skip the filter.
         skips_tiles: u32,
+        /// Whether any light has no range.
+        has_endless_lights: u32,
         pyramid: PyramidShape,
     }
 
@@ -146,6 +150,8 @@ layouts! {
         spread_m: f32,
         /// How far any pixel's normal is from that one.
         spread_normal: f32,
+        /// 1 if any pixel is on a facet of a smooth surface.
+        has_facets: u32,
         /// A byte for each row, then for each column, whose bit i says that pixels i and i + 1 are on one surface.
         links: [u32; 4],
     }

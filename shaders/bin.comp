@@ -9,6 +9,8 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 const uint GROUP = 64u;
+// Lights without a range are left out of a tile while together they give less than this share of its light.
+const float NEGLIGIBLE_SHARE = 0.009;
 
 shared vec3 lows[GROUP], highs[GROUP];
 // A bit for each light.
@@ -39,26 +41,48 @@ float importance(LightData light, Tile tile) {
     return max(luminance_of(light.intensity) * range_window(light, dot(gap, gap)) * facing / distance_squared, TINY);
 }
 
+// The least illuminance that a light gives any pixel of a tile, shadows aside.
+float least_illuminance(LightData light, Tile tile) {
+    vec3 offset = offset_to(light, tile.anchor);
+    float size = light.sun_m > 0.0 ? 0.0 : distance(tile.low, tile.high), far = length(offset) + size;
+    float facing = max((dot(offset, tile.normal) - size) / max(far, TINY) - tile.spread_normal, 0.0);
+    float in_cone = float(light.cos_outer == -1.0);
+    return luminance_of(light.intensity) * in_cone * range_window(light, square(far)) * facing / max(square(far), TINY);
+}
+
 struct Tally {
     uint count;
     float importance;
+    // What the lights without a range may lose, together.
+    float negligible;
 };
 
-// Counts the tile's lights, and lists those that fit from `first` on. The errors of several lights partly cancel,
-// so each one's taps follow the root of its share of `total`.
-Tally list_lights(uint index, Tile tile, uint words, uint first, float total) {
-    Tally tally = Tally(0u, 0.0);
+// Counts the tile's lights, and lists those that fit from `first` on. `all` is the tally of every light that reaches
+// it. The errors of several lights partly cancel, so each one's taps follow the root of its share.
+Tally list_lights(uint index, Tile tile, uint words, uint first, Tally all) {
+    Tally tally = Tally(0u, 0.0, 0.0);
+    float allowance = all.negligible;
     for (uint word = 0u; word < words; ++word) {
         for (uint bits = candidates[word]; bits != 0u; bits &= bits - 1u) {
-            uint light = 32u * word + findLSB(bits), pair = first + tally.count;
-            if (!reaches(lights[light], tile.low, tile.high)) continue;
-            float own = importance(lights[light], tile);
-            if (pair < view.pair_capacity) {
-                pairs[pair].light = light;
-                pairs[pair].state = index;
-                pairs[pair].bound.effort = clamp(sqrt(own / total), 0.1, 1.0);
+            uint at = 32u * word + findLSB(bits), pair = first + tally.count;
+            LightData light = lights[at];
+            if (!reaches(light, tile.low, tile.high)) continue;
+            if (view.has_endless_lights != 0u) {
+                vec3 gap = max(max(tile.low - light.position, light.position - tile.high), 0.0);
+                float most = luminance_of(light.intensity) / max(dot(gap, gap), TINY);
+                bool dropped = light.range_m >= ENDLESS_M && light.sun_m == 0.0 && most < min(allowance, 0.25 * all.negligible);
+                allowance -= dropped ? most : 0.0;
+                if (dropped) continue;
+                tally.negligible += NEGLIGIBLE_SHARE * least_illuminance(light, tile);
             }
-            tally = Tally(tally.count + 1u, tally.importance + own);
+            float own = importance(light, tile);
+            if (pair < view.pair_capacity) {
+                pairs[pair].light = at;
+                pairs[pair].state = index;
+                pairs[pair].bound.effort = clamp(sqrt(own / all.importance), 0.1, 1.0);
+            }
+            tally.count += 1u;
+            tally.importance += own;
         }
     }
     return tally;
@@ -71,12 +95,13 @@ void main() {
     find_candidates(tile.low, tile.high, words);
     if (position != gl_GlobalInvocationID.xy) return;
 
-    Tally tally = list_lights(index, tile, tile.low.x <= tile.high.x ? words : 0u, view.pair_capacity, 1.0);
+    Tally tally = list_lights(index, tile, tile.low.x <= tile.high.x ? words : 0u, view.pair_capacity, Tally(0u, 1.0, 0.0));
     TileList list = TileList(0u, tally.count);
+    if (tally.negligible > 0.0) list.count = list_lights(index, tile, words, view.pair_capacity, tally).count;
     if (list.count > 0u) {
         // Once the pairs are full the counter rests, so that it cannot wrap.
         list.first = counters.pairs < view.pair_capacity ? atomicAdd(counters.pairs, list.count) : view.pair_capacity;
-        list_lights(index, tile, words, list.first, tally.importance);
+        list_lights(index, tile, words, list.first, tally);
         if (list.first + list.count > view.pair_capacity) {
             atomicAdd(counters.unlisted, list.count);
             list = TileList(UNLISTED, view.light_count);

@@ -43,7 +43,7 @@ void main() {
     discard_if_absent();
     if (alpha == 0.0) discard;
 
-    Receiver receiver = Receiver(relative_receives.xyz, fragment.face_normal, true, fragment.receives);
+    Receiver receiver = Receiver(relative_receives.xyz, fragment.face_normal, true, fragment.receives, fragment.bulge_m);
     vec3 to_eye = normalize(toward_eye(receiver.position));
     // A metal lets nothing through, and a dielectric only what it does not mirror [KHR_materials_transmission].
     float clear = material.transmission * (1.0 - surface.metallic);

@@ -67,7 +67,7 @@ uint judge(inout Bound bound, Findings found, LightData light, Patch tile) {
 }
 
 uint classify(LightData light, Patch tile, inout Bound bound) {
-    if (tile.height + tile.tilt_m + light.radius_m <= 0.0) return AVERTED;
+    if (is_averted(light, tile.height + tile.tilt_m, tile.far_m, tile.has_facets)) return AVERTED;
     float radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
     for (int round = 0; round < ROUNDS; ++round) {
         // Taps stay with the face that their bound was found on.

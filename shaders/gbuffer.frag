@@ -16,5 +16,7 @@ void main() {
     out_color = texels.color_occlusion;
     out_normal = texels.normal_roughness_metallic;
     out_emission = texels.emission;
-    out_receiver = encode_receiver(fragment.face_normal, fragment.receives);
+    out_receiver = fragment.bulge_m > 0.0
+        ? encode_facet(fragment.face_normal, fragment.receives, fragment.bulge_m)
+        : encode_receiver(fragment.face_normal, fragment.receives);
 }

@@ -17,6 +17,7 @@ layout(location = 1) out vec4 out_uvs;
 layout(location = 2) out vec4 out_color;
 layout(location = 3) out vec3 out_normal;
 layout(location = 4) out vec4 out_tangent;
+layout(location = 5) out float out_tangent_plane;
 
 void main() {
     vec3 relative = vec4(position, 1.0) * relative_from_object;
@@ -27,6 +28,7 @@ void main() {
     out_uvs = uvs;
     out_color = color;
     out_normal = unit_or_zero(normal * for_normals);
+    out_tangent_plane = dot(out_normal, relative);
     out_tangent = vec4(unit_or_zero(tangent.xyz * rows), tangent.w * handedness);
     gl_Position = clip_from_relative * vec4(relative, 1.0);
     if (corners() == 1u) gl_PointSize = 1.0;

@@ -9,12 +9,6 @@
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-#ifndef W5
-#define W5 5.0
-#endif
-#ifndef W3
-#define W3 1.3
-#endif
 // The change in position, along the surface, to the next pixel on an axis of the screen.
 vec3 pixel_step(Receiver receiver, vec3 axis) {
     vec3 to_eye = toward_eye(receiver.position);
@@ -22,9 +16,10 @@ vec3 pixel_step(Receiver receiver, vec3 axis) {
     return step * pixel_size_at(receiver.position);
 }
 
+// Smoothing is allowed once the penumbra's half-width is a few pixels along that axis.
 uint smoothing_width(vec3 step, vec3 to_light, float half_width_m) {
     float across_light = dot(step, step) - square(dot(step, to_light)), width = square(half_width_m);
-    return width > square(W5) * across_light ? WIDTH_5 : width > square(W3) * across_light ? WIDTH_3 : WIDTH_1;
+    return width > square(5.0) * across_light ? WIDTH_5 : width > square(1.3) * across_light ? WIDTH_3 : WIDTH_1;
 }
 
 void main() {

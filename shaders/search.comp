@@ -10,36 +10,15 @@
 
 layout(local_size_x = 64) in;
 
-#ifndef TWO
-#define TWO 0.2
-#endif
-#ifndef COMPACT
-#define COMPACT 30.0
-#endif
-#ifndef MOST
-#define MOST 16.0
-#endif
-#ifndef EDGE
-#define EDGE 3.0
-#endif
-#ifndef TRUST
-#define TRUST 1.0
-#endif
-#ifndef T0
-#define T0 0.2
-#endif
-#ifndef T1
-#define T1 0.4
-#endif
-#ifndef BETA
-#define BETA 1.0
-#endif
 
 // Sums the powers 0 to 3 of each blocker's depth, from 0 at the receiver to 1 at `nearest`, weighted by how much of
 // the light it hides. Taps are densest in the middle, where blockers with narrow kernels count.
+//
+// `edge` is the depth at the silhouette nearest the middle, found by bisection; negative if there is none.
 vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float nearest, float radius, float tile_m, int taps, out float edge) {
     Tap centre = tap(kernel.probe, kernel.centre_in_face);
     float centre_blocked = sum(centre.blocked), edge_ratio = distance_ratio(centre);
+    // The first tap on the other side of a silhouette, and whether there is one.
     vec3 other = vec3(0.0);
     vec4 moments = vec4(0.0);
     vec2 heading = vec2(0.8, 0.6);
@@ -53,7 +32,7 @@ vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float neares
         float reach = kernel_radius(light, subject.distance_m, ratio) + tile_m;
         // A blocker too far aside to hide any of the light only hints at the depth of parts that taps missed.
         // One at a silhouette is where shadows end, and counts extra.
-        float weight = area * square(tile_m / reach) * (reach >= from_centre ? 1.0 : 1e-3) * (blocked == 4.0 ? 1.0 : blocked > 0.0 ? EDGE : 0.0);
+        float weight = area * square(tile_m / reach) * (reach >= from_centre ? 1.0 : 1e-3) * (blocked == 4.0 ? 1.0 : blocked > 0.0 ? 3.0 : 0.0);
         float depth = clamp((ratio - 1.0) * to_depth, 0.0, 1.0);
         moments += weight * vec4(1.0, depth, depth * depth, depth * depth * depth);
         bool differs = other.z == 0.0 && (blocked > 0.0) != (centre_blocked > 0.0);
@@ -64,7 +43,7 @@ vec4 depth_moments(LightData light, Subject subject, Kernel kernel, float neares
     edge = -1.0;
     if (other.z > 0.0) {
         vec2 inside = centre_blocked > 0.0 ? vec2(0.0) : other.xy, outside = other.xy - inside;
-        for (float gap = length(other.xy); gap > kernel.texel_m; gap *= 0.5) {
+        for (float gap = length(other.xy); gap > max(kernel.texel_m, 1e-3 * radius); gap *= 0.5) {
             vec2 middle = 0.5 * (inside + outside);
             Tap found = tap_at(light, subject, kernel, middle);
             bool blocked = sum(found.blocked) > 0.0;
@@ -91,28 +70,29 @@ void main() {
     Tile tile = tiles[owner.tile];
     Bound bound = pairs[owner.pair].bound;
     LightData light = lights[pairs[owner.pair].light];
-    Subject subject = subject_of(light, Receiver(tile.anchor, tile.normal, true, true));
+    Subject subject = subject_of(light, Receiver(tile.anchor, tile.normal, true, true, 0.0));
     Kernel kernel = kernel_of(light, bound.face, subject);
 
     float pixel_m = pixel_size_at(tile.anchor), diagonal = distance(tile.low, tile.high);
     float radius = kernel_radius(light, subject.distance_m, subject.distance_m * bound.nearest);
     // The pixels of a tile that spans a gap in depth, or the terminator, each search for themselves.
-    bool shared_search = subject.height > 0.0 && diagonal < COMPACT * pixel_m + radius && tile.spread_m < 4.0 * pixel_m + 0.25 * radius;
+    bool shared_search = subject.height > 0.0 && diagonal < 30.0 * pixel_m + radius && tile.spread_m < 4.0 * pixel_m + 0.25 * radius;
     int taps = 0;
     if (shared_search) {
         vec2 layers = vec2(bound.nearest);
         if (radius > least_radius(kernel, pixel_m)) {
             float tile_m = 0.6 * float(TILE) * pixel_m + kernel.texel_m;
-            taps = int(min(0.5 * square((radius + tile_m) / kernel.texel_m) + 4.0, MOST * float(view.search_taps) * square(bound.effort) + 6.0));
+            taps = int(min(0.5 * square((radius + tile_m) / kernel.texel_m) + 4.0, 16.0 * float(view.search_taps) * square(bound.effort) + 6.0));
             float edge;
             vec4 moments = depth_moments(light, subject, kernel, bound.nearest, radius, tile_m, taps, edge);
             vec3 mean = moments.yzw / max(moments.x, TINY);
             vec2 depths = two_depths(mean);
             // One layer does for two that are close. Of a solid body it is the far side that shapes the shadow.
-            if ((depths.x - depths.y) * bound.effort <= TWO * depths.x + pixel_m / radius) {
-                depths = vec2(mix(mean.x, depths.y, BETA * smoothstep(0.5, 0.8, depths.y / max(depths.x, TINY))));
+            if ((depths.x - depths.y) * bound.effort <= 0.2 * depths.x + pixel_m / radius) {
+                depths = vec2(mix(mean.x, depths.y, smoothstep(0.5, 0.8, depths.y / max(depths.x, TINY))));
             }
-            vec2 trust = edge < 0.0 ? vec2(0.0) : TRUST * (1.0 - smoothstep(T0, T1, abs(edge - depths) / max(depths, TINY)));
+            // A silhouette is where a shadow ends, so it overrules a layer that it belongs to.
+            vec2 trust = edge < 0.0 ? vec2(0.0) : (1.0 - smoothstep(0.2, 0.4, abs(edge - depths) / max(depths, TINY)));
             depths = mix(depths, vec2(edge), trust);
             if (moments.x > 0.0) layers = mix(vec2(1.0 / subject.distance_m), layers, depths);
         }

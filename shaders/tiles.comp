@@ -21,6 +21,7 @@ void include_pixel(inout Tile tile, Receiver pixel) {
     tile.high = mix(tile.high, max(tile.high, pixel.position), exists);
     vec3 turn = pixel.normal - tile.normal;
     vec2 spread = pixel.exists ? vec2(abs(dot(pixel.position - tile.anchor, tile.normal)), dot(turn, turn)) : vec2(0.0);
+    tile.has_facets |= uint(pixel.exists && pixel.bulge_m > 0.0);
     tile.spread_m = max(tile.spread_m, spread.x);
     tile.spread_normal = max(tile.spread_normal, spread.y);
 }
@@ -29,7 +30,7 @@ void main() {
     uvec2 position = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(position, view.tiles))) return;
     ivec2 origin = ivec2(position * TILE);
-    Tile tile = Tile(vec3(HUGE), vec3(-HUGE), vec3(0.0), vec3(0.0), 0.0, 0.0, uint[](0u, 0u, 0u, 0u));
+    Tile tile = Tile(vec3(HUGE), vec3(-HUGE), vec3(0.0), vec3(0.0), 0.0, 0.0, 0u, uint[](0u, 0u, 0u, 0u));
     // The first pixel that shows anything is the anchor, and the middle one suits that best.
     include_pixel(tile, receiver_at(origin + int(TILE / 2u)));
     Receiver row[TILE];

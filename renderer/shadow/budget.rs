@@ -13,7 +13,7 @@ pub(super) const CODES_PER_BLOCK: usize = (TILE * TILE) as usize;
 /// Smoothing needs a second copy.
 const BLOCK_BYTES: u64 = (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<BlockOwner>()) as u64;
 /// The atlas, a cache of half its size, and every level of the pyramid.
-const TEXEL_BYTES: f64 = 4.0 + 2.0 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
+const TEXEL_BYTES: f64 = 4.0 + 2.07 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
 /// Room for 24 lights on each tile, and a penumbra for 6 of them.
 const AMPLE_TILE_BYTES: u64 = TILE_BYTES + 24 * PAIR_BYTES + 6 * BLOCK_BYTES;
 
@@ -55,7 +55,7 @@ pub(super) fn divide(
 
     let spare = (mask_bytes - tile_count * TILE_BYTES).min(u64::from(limits.max_storage_buffer_range) * 2);
     let every_pair = tile_count * lights.next_power_of_two() as u64;
-    let pairs = every_pair.min(spare / 4 / PAIR_BYTES);
+    let pairs = every_pair.min(spare / 3 / PAIR_BYTES);
     let blocks = pairs.min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES).min(1 << 23);
     Ok((UVec2::new(padded, height), MaskSize { tiles, pairs: pairs as u32, blocks: blocks as u32 }))
 }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Gpu, Layout, PassKind, Resource};
 use crate::scene::{LightId, Viewpoint};
 use crate::shaders::{
-    BlockOwner, CounterData, DispatchData, FaceData, LightData, Pair, Tile, TileList, ViewData, slot,
+    BlockOwner, CounterData, DispatchData, ENDLESS_M, FaceData, LightData, Pair, Tile, TileList, ViewData, slot,
 };
 
 /// What is sized by the picture.
@@ -122,7 +122,11 @@ impl Mask {
         (ids, lights): (Vec<LightId>, Vec<LightData>),
         faces: &[FaceData],
     ) -> Result<()> {
-        let view = ViewData { light_count: lights.len() as u32, ..self.view(viewpoint, settings) };
+        let view = ViewData {
+            light_count: lights.len() as u32,
+            has_endless_lights: lights.iter().any(|light| light.range_m >= ENDLESS_M).into(),
+            ..self.view(viewpoint, settings)
+        };
         let tables = &mut self.tables;
         tables.light_ids = ids;
         tables.lights.reserve::<LightData>(frame.gpu, "lights", lights.len())?;
@@ -153,6 +157,7 @@ impl Mask {
             far_depth: viewpoint.far_depth,
             down: axis(1).normalize_or_zero().as_vec3(),
             light_count: 0,
+            has_endless_lights: 0,
             size: viewpoint.size,
             tiles: size.tiles,
             atlas_texel: Vec2::ONE / self.atlas.depth.size().as_vec2(),

@@ -79,6 +79,12 @@ float clearance(FaceData face, float distance_m, float height) {
     return min(0.2 * distance_m / face.scale, 0.25 * height);
 }
 
+// Whether a light at `height` above a receiver's plane is too far below it to give any light. A facet of a smooth
+// surface may be turned 27° from it.
+bool is_averted(LightData light, float height, float distance_m, bool is_facet) {
+    return height + light.radius_m + (is_facet ? 0.45 * distance_m : 0.0) <= 0.0;
+}
+
 // What rasterizing and rounding can add to that.
 float position_error(vec3 position, float distance_m) {
     return 0.02 * pixel_size_at(position) + 2e-6 * (greatest(abs(position)) + distance_m);

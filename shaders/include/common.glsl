@@ -60,7 +60,21 @@ uint encode_receiver(vec3 face_normal, bool receives) {
     return code.x << 16 | code.y << 1 | uint(receives);
 }
 
-vec3 decode_face_normal(uint code) {
-    return decode_direction(vec2(int(code >> 16), int(code >> 1 & 0x7FFFu)) / 32766.0);
+// The same for a facet of a smooth surface that bulges above it. The normal gives up 8 bits to the bulge's logarithm.
+const uint FACET = 1u << 31;
+
+uint encode_facet(vec3 face_normal, bool receives, float bulge_m) {
+    uvec2 code = uvec2(encode_direction(face_normal) * 2046.0 + 0.5);
+    uint bulge = uint(clamp(ceil(8.0 * (log2(bulge_m) + 22.0)), 0.0, 255.0));
+    return FACET | bulge << 23 | code.x << 12 | code.y << 1 | uint(receives);
 }
+
+vec3 decode_face_normal(uint code) {
+    vec2 flat_code = vec2(int(code >> 16), int(code >> 1 & 0x7FFFu)) * (1.0 / 32766.0);
+    vec2 facet_code = vec2(int(code >> 12 & 0x7FFu), int(code >> 1 & 0x7FFu)) * (1.0 / 2046.0);
+    return decode_direction(mix(flat_code, facet_code, bvec2(code >= FACET)));
+}
+
+// A float's bits are close to its logarithm, and never less.
+float decode_bulge(uint code) { return code >= FACET ? uintBitsToFloat((code >> 23 & 0xFFu) + (127u - 22u) * 8u << 20) : 0.0; }
 #endif

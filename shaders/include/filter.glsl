@@ -6,42 +6,8 @@
 #define FILTER_GLSL
 #include "atlas.glsl"
 
-#ifndef LEAST_TEXELS
-#define LEAST_TEXELS 0.4
-#endif
-#ifndef LEAST_PIXELS
-#define LEAST_PIXELS 0.5
-#endif
-#ifndef SPLIT
-#define SPLIT 0.5
-#endif
-#ifndef J0
-#define J0 0.1
-#endif
-#ifndef J1
-#define J1 0.6
-#endif
-#ifndef SMOOTHMIX
-#define SMOOTHMIX 0.3
-#endif
-#ifndef SHRINK
-#define SHRINK 1.0
-#endif
-#ifndef DEBLUR
-#define DEBLUR 0.6
-#endif
-#ifndef CAP
-#define CAP 1.0
-#endif
-#ifndef ALWAYS
-#define ALWAYS false
-#endif
-#ifndef LOCAL
-#define LOCAL 0.05
-#endif
-#ifndef RISE
-#define RISE 0.5
-#endif
+// The bare numbers here and in `search.comp` were chosen by scoring against ray tracing.
+
 struct Shadow {
     float visibility;
     // The penumbra's half-width across the light's direction.
@@ -61,13 +27,14 @@ struct Subject {
     // Of the light above the receiver's plane.
     float height;
     float error_m;
+    float bulge_m;
 };
 
 Subject subject_of(LightData light, Receiver receiver) {
     vec3 position = receiver.position, normal = receiver.normal;
     into_light(light, position, normal);
     float distance_m = length(position);
-    return Subject(position, normal, distance_m, -dot(position, normal), position_error(receiver.position, distance_m));
+    return Subject(position, normal, distance_m, -dot(position, normal), position_error(receiver.position, distance_m), receiver.bulge_m);
 }
 
 // A subject as one face sees it. A blocker is in front of its surface, and nearer to the light than it is.
@@ -79,10 +46,12 @@ struct Probe {
 
 Probe probe_of(LightData light, uint index, Subject subject) {
     FaceData face = faces[light.first_face + index];
-    // With only the light's rim above the horizon, the plane is tipped until it just clears the light's centre.
-    float height = subject.height > 0.0 ? subject.height : 0.8 * subject.distance_m / face.scale;
+    // Light still arrives from just below the horizon: from the rim of its sphere, and on the smooth surface that a
+    // facet stands for. There the plane is tipped until it clears the light's centre, and lifted to that surface.
+    bool below = subject.height <= 0.0;
+    float height = below ? 0.8 * subject.distance_m / face.scale + 3.0 * subject.bulge_m : subject.height;
     vec3 normal = subject.normal - subject.position * ((height - subject.height) / square(subject.distance_m));
-    float offset = min(clearance(face, subject.distance_m, height) + subject.error_m, 0.5 * height);
+    float offset = min(below ? HUGE : clearance(face, subject.distance_m, height) + subject.error_m, 0.5 * height);
     vec3 to_light = into_face(light, index, subject.position) * (-1.0 / subject.distance_m);
     return Probe(
         face,
@@ -160,7 +129,7 @@ Kernel kernel_of(LightData light, uint face, Subject subject) {
 }
 
 // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
-float least_radius(Kernel kernel, float pixel_m) { return max(LEAST_TEXELS * kernel.texel_m, LEAST_PIXELS * pixel_m); }
+float least_radius(Kernel kernel, float pixel_m) { return max(0.4 * kernel.texel_m, 0.5 * pixel_m); }
 
 Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;
@@ -226,7 +195,7 @@ float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral
     // How much of what bears on the doubtful taps is blocked, and how much of it there is.
     vec2 evidence = vec2(1e-4);
     // A wall beside the receiver rises towards the light more slowly than this, too slowly for any ray to meet it.
-    float rise = light.min_kernel_m > 0.0 ? 0.0 : RISE * layers.radii.x / max(light.radius_m, TINY);
+    float rise = light.min_kernel_m > 0.0 ? 0.0 : 0.7 * layers.radii.x / max(light.radius_m, TINY);
     vec2 heading = spiral.heading;
     for (int i = 0; i < taps; ++i) {
         float area = (float(i) + spiral.jitter) * step, from_centre = sqrt(area);
@@ -240,7 +209,7 @@ float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral
             // The ray is tested where it crosses each layer. There the near one may hide the far one from the light.
             vec2 narrow = layers.at_centre;
             if (layers.radii.y > 0.0) narrow = blocked_shares(tap_at(light, subject, kernel, on_disc * layers.radii.y), layers.split);
-            seen = vec2(doubt, 1.0 - wide.y) / (LOCAL + area);
+            seen = vec2(doubt, 1.0 - wide.y) / (0.05 + area);
             blocked = mix(narrow.x - narrow.y, 1.0, wide.y);
             doubt = narrow.y * (1.0 - wide.y);
         }
@@ -250,7 +219,7 @@ float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral
         evidence += seen;
         heading = turn_by_golden_angle(heading);
     }
-    return (hidden + doubtful * smoothstep(J0, J1, evidence.x / evidence.y)) / weights;
+    return (hidden + doubtful * smoothstep(0.2, 0.7, evidence.x / evidence.y)) / weights;
 }
 
 int tap_count(Bound bound, float texels, uint most) {
@@ -260,7 +229,7 @@ int tap_count(Bound bound, float texels, uint most) {
 Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral) {
     Subject subject = subject_of(light, receiver);
     float distance_m = subject.distance_m;
-    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, subject.height + light.radius_m <= 0.0);
+    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, is_averted(light, subject.height, distance_m, subject.bulge_m > 0.0));
     if (!shadow.averted) {
         Kernel kernel = kernel_of(light, bound.face, subject);
         float least = least_radius(kernel, pixel_size_at(receiver.position));
@@ -270,9 +239,9 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
         float far_radius = kernel_radius(light, distance_m, ratios.y), hidden = 0.0;
         Layers layers = Layers(vec2(0.0, far_radius > least ? far_radius : 0.0), 0.0, vec2(0.0));
         if (radius - far_radius > least && !searches) {
-            layers.split = mix(max(ratios.y, 1.0), ratios.x, SPLIT);
+            layers.split = mix(max(ratios.y, 1.0), ratios.x, 0.5);
         }
-        if (searches || radius <= least || layers.split > 0.0 || ALWAYS) {
+        if (searches || radius <= least || layers.split > 0.0) {
             Tap centre = tap(kernel.probe, kernel.centre_in_face);
             float centre_ratio = distance_ratio(centre);
             layers.at_centre = blocked_shares(centre, layers.split);
@@ -286,20 +255,20 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
                 shadow.taps += taps;
             }
             // What hides the light's centre is at a known distance. A wider kernel than its own would look past it.
-            float own_radius = CAP * kernel_radius(light, distance_m, centre_ratio);
+            float own_radius = kernel_radius(light, distance_m, centre_ratio);
             radius = mix(radius, min(radius, own_radius), layers.at_centre.y);
             layers.radii.y = mix(layers.radii.y, min(layers.radii.y, own_radius), layers.at_centre.x);
         }
         if (radius > least) {
             int taps = tap_count(bound, radius / kernel.texel_m, view.filter_taps);
             // A bilinear tap has a blur of its own.
-            layers.radii.x = SHRINK * sqrt(max(square(radius) - DEBLUR * square(kernel.texel_m), 0.0));
+            layers.radii.x = sqrt(max(square(radius) - 0.6 * square(kernel.texel_m), 0.0));
             vec2 tilt = kernel.lean * (light.radius_m / max(subject.height, 0.1 * light.radius_m + TINY));
             hidden = filter_disc(light, subject, kernel, spiral, tilt, layers, taps);
             shadow.taps += layers.split > 0.0 && layers.radii.y > 0.0 ? 2 * taps : taps;
         }
         shadow.visibility = clamp(1.0 - hidden, 0.0, 1.0);
-        shadow.half_width_m = layers.split > 0.0 ? mix(far_radius, radius, SMOOTHMIX) : radius;
+        shadow.half_width_m = layers.split > 0.0 ? mix(far_radius, radius, 0.3) : radius;
         if (ratios.x > 0.0) shadow.blocker_m = max(distance_m - distance_m / ratios.x, 0.0);
     }
     return shadow;

@@ -17,7 +17,7 @@ struct Patch {
     float spread_m;
     float spread_normal;
     float error_m;
-    float pixel_m;
+    bool has_facets;
 };
 
 Patch patch_of(LightData light, Tile tile) {
@@ -41,7 +41,7 @@ Patch patch_of(LightData light, Tile tile) {
     return Patch(
         centre, extent + rounding, normal, max(length(max(abs(centre) - extent, 0.0)), TINY), far_m,
         -dot(anchor, normal), spread_m + spread_normal * far_m + rounding, spread_m, spread_normal, error_m,
-        pixel_size_at(middle));
+        tile.has_facets != 0u);
 }
 
 // The least and greatest tangents of a box in a face's axes, over the part of it that is beyond `near_z`.

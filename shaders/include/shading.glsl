@@ -11,6 +11,7 @@ struct Fragment {
     // Of the triangle, on the side that is seen.
     vec3 face_normal;
     bool receives;
+    float bulge_m;
 };
 
 vec3 unit_or(vec3 v, vec3 otherwise) {
@@ -61,6 +62,9 @@ Fragment shade() {
     bool bare = corners() < 3u && normal == vec3(0.0);
     if (bare && material.unlit == 0u) surface.base_color += surface.emission;
     if (bare || material.unlit != 0u) surface.occlusion = UNLIT;
-    return Fragment(surface, base.a, face_normal, relative_receives.w > 0.5);
+    // The mean depth below the vertices' tangent planes [Hanika 2021]. On a flat triangle it is only rounding.
+    float bulge_m = side * (tangent_plane - dot(normal, relative_receives.xyz));
+    bulge_m = bulge_m > 2e-6 * greatest(abs(relative_receives.xyz)) ? bulge_m : 0.0;
+    return Fragment(surface, base.a, face_normal, relative_receives.w > 0.5, bulge_m);
 }
 #endif

@@ -26,7 +26,7 @@ layout(std430) buffer;
 //         ... lights[pair.light] ... mask_visibility(pair, position, normal, pixel) ...
 //     }
 float mask_visibility(Pair pair, vec3 position, vec3 normal, ivec2 pixel) {
-    return visibility_of(pair, lights[pair.light], Receiver(position, normal, true, true), pixel);
+    return visibility_of(pair, lights[pair.light], Receiver(position, normal, true, true, 0.0), pixel);
 }
 
 // The share of a light, of the first `view.light_count`, that reaches any point within the receivers' bounds, such

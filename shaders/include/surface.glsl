@@ -11,6 +11,8 @@ layout(location = 1) in vec4 uvs;
 layout(location = 2) in vec4 color;
 layout(location = 3) in vec3 normal;
 layout(location = 4) in vec4 tangent;
+// The offset of each vertex's tangent plane, along its normal.
+layout(location = 5) in float tangent_plane;
 
 void discard_if_absent() {
     if (is_hole(uvs, color.a, material.alpha_cutoff)) discard;

@@ -19,7 +19,7 @@ fn classification_changes_no_pixel() {
 
 #[test]
 fn a_bare_floor_seen_and_lit_at_a_slant_skips_the_filter() {
-    let (mut rig, mut limits) = (Rig::sized(UVec2::new(320, 180)), Limits::default());
+    let (mut rig, mut limits) = (Rig::sized(UVec2::new(1280, 720)), Limits::default());
     for kind in Kind::BOTH {
         let mut scene = floor();
         scene.add_light(kind.light(dvec3(4.0, 1.5, -1.0), DVec3::ZERO, 0.1)).unwrap();

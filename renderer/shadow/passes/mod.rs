@@ -35,7 +35,7 @@ impl Atlas {
         });
         Ok(Self {
             depth: Image::new(gpu, "shadow atlas", ImageSpec::depth(size))?,
-            cache: Image::new(gpu, "shadow cache", ImageSpec::depth(size / UVec2::new(1, 2)))?,
+            cache: Image::new(gpu, "shadow cache", ImageSpec::depth(size.with_x((size.x / 2).next_multiple_of(16))))?,
             pyramid: Buffer::new::<Cell>(gpu, "depth pyramid", cells as usize)?,
             shape: PyramidShape { width: finest.x, first },
         })

@@ -5,13 +5,12 @@ use glam::{DAffine3, DVec3, Mat3, Vec3};
 use super::lens::{Lens, Optics, SPOT_FACE};
 use crate::atlas::{Basis, WIDEST_SPOT};
 use crate::scene::{Light, LightId, LightKind, Scene, SceneIndex, SpotFalloff};
-use crate::shaders::{ANY_FACE, Cuts, LightData, NO_FACES, WIDEST_KERNEL};
+use crate::shaders::{ANY_FACE, Cuts, ENDLESS_M, LightData, NO_FACES, WIDEST_KERNEL};
 use crate::shadow::Quality;
 use crate::space::Aabb;
 
-/// Casters are sought within this many radii of a light. Farther ones spread a kernel by under 4°.
-const SOUGHT_RADII: f64 = 16.0;
-
+/// Within this many radii of a light, casters are measured by their triangles and not by their boxes.
+const EXACT_RADII: f64 = 16.0;
 /// A sun stands this many times the scene's radius away. Farther would cost precision, and nearer would skew kernels.
 const SUN_RADII: f64 = 8.0;
 
@@ -56,8 +55,7 @@ impl Source {
         let lens = Lens::of(light, scene, world);
         let mut data = LightData {
             position: (lens.position - eye).as_vec3(),
-            // Its square must be finite.
-            range_m: lens.range_m.min(1e18) as f32,
+            range_m: (lens.range_m as f32).min(ENDLESS_M),
             intensity: light.color * light.intensity,
             radius_m: lens.radius_m,
             cos_outer: -1.0,
@@ -65,7 +63,9 @@ impl Source {
             strength: light.shadow_strength,
             min_kernel_m: if soft { light.min_penumbra_m / 2.0 } else { 0.0 },
             max_kernel_m: if soft { (light.max_penumbra_m / 2.0).min(f32::MAX) } else { 0.0 },
-            nearest: if soft { nearest_caster(&lens, scene, index) as f32 } else { 0.0 }.max(lens.near_m()).recip(),
+            nearest: if soft && lens.radius_m > 0.0 { nearest_caster(&lens, scene, index) as f32 } else { 0.0 }
+                .max(lens.near_m())
+                .recip(),
             first_face: NO_FACES,
             only_face: ANY_FACE,
             light_from_world: Mat3::IDENTITY,
@@ -120,10 +120,9 @@ impl Source {
 /// A distance within which nothing blocks the light.
 fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
     let radius = f64::from(lens.radius_m);
-    let least_squared = std::cell::Cell::new((SOUGHT_RADII * radius).powi(2));
-    let near = |bounds: &Aabb, point| bounds.distance_squared(point) < least_squared.get();
+    let least_squared = std::cell::Cell::new(lens.range_m.min(ENDLESS_M.into()).powi(2));
     index.query(
-        |bounds| near(bounds, lens.position),
+        |bounds| bounds.distance_squared(lens.position) < least_squared.get(),
         |placed| {
             let instance = &scene.instances[placed.id];
             let (mesh, transform) =
@@ -133,8 +132,14 @@ fn nearest_caster(lens: &Lens, scene: &Scene, index: &SceneIndex) -> f64 {
             } else if instance.deformation().is_some() {
                 return least_squared.set(least_squared.get().min(placed.bounds.distance_squared(lens.position)));
             }
-            let may_be_nearer = |bounds: &Aabb| near(&bounds.transformed(&transform), DVec3::ZERO).then_some(());
-            mesh.pieces.leaves(may_be_nearer, |triangles, ()| {
+            let may_be_nearer = |bounds: &Aabb| {
+                Some(bounds.transformed(&transform).distance_squared(DVec3::ZERO))
+                    .filter(|&squared| squared < least_squared.get())
+            };
+            mesh.pieces.leaves(may_be_nearer, |triangles, squared| {
+                if squared > (EXACT_RADII * radius).powi(2) {
+                    return least_squared.set(squared);
+                }
                 for corners in &mesh.data().indices.as_chunks::<3>().0[triangles] {
                     let [a, b, c] =
                         corners.map(|at| transform.transform_point3(mesh.data().positions[at as usize].as_dvec3()));

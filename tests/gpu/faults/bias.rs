@@ -38,7 +38,8 @@ fn a_cards_shadow_starts_at_its_foot() {
 
 #[test]
 fn a_closed_room_lets_no_light_out() {
-    let (mut rig, mut limits) = (Rig::new(), Limits::default());
+    // Texels follow pixels, so the walls must be thicker than a pixel.
+    let (mut rig, mut limits) = (Rig::sized(UVec2::new(800, 600)), Limits::default());
     for kind in Kind::BOTH {
         for eye in [dvec3(6.0, 4.0, 5.0), dvec3(2.8, 0.6, 0.8)] {
             let (mut scene, foot) = (room(), dvec3(2.0, 0.0, 0.0));

@@ -8,7 +8,8 @@ use crate::fixtures::*;
 
 #[test]
 fn inside_its_cone_a_wide_spot_has_a_point_lights_shadows() {
-    let (mut rig, mut limits) = (Rig::new(), Limits::default());
+    // The two have different texels and tap patterns, which differ most at edges, so edges must be few.
+    let (mut rig, mut limits) = (Rig::sized(UVec2::new(640, 480)), Limits::default());
     let position = DVec3::Y * 3.0;
     for (degrees, post_x) in
         [(45f32, 0.5), (80.0, 0.5), (80.0, 8.0), (89.0, 0.5), (89.0, 8.0), (90.0, 0.5), (90.0, 8.0)]
