@@ -80,7 +80,7 @@ void main() {
     int taps = 0;
     if (shared_search) {
         vec2 layers = vec2(bound.nearest);
-        if (radius > least_radius(kernel, pixel_m)) {
+        if (radius > least_radius(kernel, bound, pixel_m)) {
             float tile_m = 0.6 * float(TILE) * pixel_m + kernel.texel_m;
             taps = int(min(0.5 * square((radius + tile_m) / kernel.texel_m) + 4.0, 16.0 * float(view.search_taps) * square(bound.effort) + 6.0));
             float edge;

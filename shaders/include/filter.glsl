@@ -128,8 +128,9 @@ Kernel kernel_of(LightData light, uint face, Subject subject) {
     return Kernel(centre, axes, lean, crosses_faces, probe, in_face, max(in_face.z, TINY) / probe.face.scale);
 }
 
-// A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel.
-float least_radius(Kernel kernel, float pixel_m) { return max(0.4 * kernel.texel_m, 0.5 * pixel_m); }
+// A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel. For a weak light
+// it has to be more.
+float least_radius(Kernel kernel, Bound bound, float pixel_m) { return max(0.4 * kernel.texel_m, 0.5 * pixel_m) / min(bound.effort, 1.0); }
 
 Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;
@@ -232,7 +233,7 @@ Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral)
     Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, is_averted(light, subject.height, distance_m, subject.bulge_m > 0.0));
     if (!shadow.averted) {
         Kernel kernel = kernel_of(light, bound.face, subject);
-        float least = least_radius(kernel, pixel_size_at(receiver.position));
+        float least = least_radius(kernel, bound, pixel_size_at(receiver.position));
         bool searches = bound.layers.x == 0.0;
         vec2 ratios = distance_m * bound.layers;
         float radius = bound.nearest > 0.0 ? kernel_radius(light, distance_m, searches ? distance_m * bound.nearest : ratios.x) : 0.0;

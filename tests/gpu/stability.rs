@@ -16,7 +16,7 @@ fn the_frames_of_a_still_scene_are_identical() {
 
 /// Follows the mask less the reference over 30 steps, under a point light and a spot.
 fn assert_steady(step: impl Fn(&mut Scene)) {
-    let size = UVec2::new(256, 144);
+    let size = UVec2::new(384, 216);
     let (mut rig, mut limits, mut scene) = (Rig::sized(size), Limits::default(), Base::new(Kind::Point).scene);
     scene.add_light(Kind::Spot.light(dvec3(1.0, 3.0, -1.5), dvec3(-0.5, 0.0, 0.0), 0.05)).unwrap();
     let frames = [(); 31].map(|()| {

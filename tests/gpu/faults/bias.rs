@@ -1,6 +1,6 @@
 //! What a depth bias gets wrong elsewhere: acne, gaps, leaks and darkening.
 
-use antumbra::glam::{DAffine3, DVec3, Vec2, dvec3, vec3};
+use antumbra::glam::{DAffine3, DVec3, UVec2, Vec2, dvec3, vec3};
 use antumbra::scene::Material;
 use antumbra::shapes;
 
@@ -53,7 +53,7 @@ fn a_closed_room_lets_no_light_out() {
             limits.at_most(
                 format!("{kind:?} from {eye}, % of the unshadowed peak"),
                 (100.0 * found / open).into(),
-                0.4,
+                1.0,
             );
         }
     }

@@ -1,6 +1,6 @@
 //! Cones that are wide, or that lie along an axis.
 
-use antumbra::glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
+use antumbra::glam::{DAffine3, DQuat, DVec3, UVec2, Vec3, dvec3};
 use antumbra::scene::{Light, LightKind};
 use antumbra::shapes;
 
