@@ -11,6 +11,7 @@ use crate::frame::{FrameStats, Renderer, Settings};
 use crate::gpu::{Frame, Gpu, Image, Pending, Queue};
 use crate::passes::{DebugView, Hit};
 use crate::scene::{LightId, Scene, linear_from_srgb};
+use crate::shadow::FaceResolution;
 use crate::view::View;
 
 /// Pixels in rows, from the top left.
@@ -85,6 +86,11 @@ impl Offscreen {
     /// The faces that the last frame used. A light's `id` is its position in [`Scene::lights`].
     pub fn atlas(&self) -> (Layout, Vec<PlacedLight>) {
         self.view.atlas().unwrap_or_else(|_| (Layout::new(UVec2::ZERO, Vec::new()), Vec::new()))
+    }
+
+    /// The side that each of those faces got and why, in the order of the layout's regions.
+    pub fn resolutions(&self) -> Vec<FaceResolution> {
+        self.view.resolutions().unwrap_or_default()
     }
 
     fn ask<T>(&mut self, record: impl FnOnce(&mut Frame, &mut Renderer, &View) -> Result<Pending<T>>) -> Result<T> {

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Depth, Fate, Frame, Gpu, Image, ImageSpec};
 use crate::passes::{DebugView, GBuffer, Layers};
 use crate::scene::{Camera, LightId, SceneError, Viewpoint};
-use crate::shadow::ShadowSystem;
+use crate::shadow::{FaceResolution, ShadowSystem};
 
 /// Which picture of a frame to present.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -75,6 +75,11 @@ impl View {
     /// [`Scene::lights`](crate::scene::Scene::lights).
     pub fn atlas(&self) -> Result<(Layout, Vec<PlacedLight>)> {
         self.drawn().and_then(|_| self.shadows.layout())
+    }
+
+    /// The side that each of those faces got and why, in the order of the layout's regions.
+    pub fn resolutions(&self) -> Result<Vec<FaceResolution>> {
+        self.drawn().and_then(|_| self.shadows.resolutions())
     }
 
     pub(crate) fn drawn(&self) -> Result<&Targets> {

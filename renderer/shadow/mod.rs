@@ -17,6 +17,7 @@ pub use mask::Mask;
 use mask::{Storage, Tables};
 use passes::{Atlas, FacesPass, MaskPasses, NormalsPass, PyramidPass};
 use plan::Planner;
+pub use plan::{FaceResolution, SideLimit};
 pub use receivers::Receivers;
 pub use settings::{Quality, ShadowSettings, ShadowStats, Shortcuts};
 
@@ -135,6 +136,11 @@ impl ShadowSystem {
     /// The faces that the last frame used.
     pub fn layout(&self) -> Result<(Layout, Vec<PlacedLight>)> {
         self.planner().map(Planner::layout)
+    }
+
+    /// The side that each of those faces got and why, in the order of the layout's regions.
+    pub fn resolutions(&self) -> Result<Vec<FaceResolution>> {
+        self.planner().map(Planner::resolutions)
     }
 
     fn planner(&self) -> Result<&Planner> {

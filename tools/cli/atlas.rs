@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use antumbra::atlas::{Layout, PlacedFace, PlacedLight};
 use antumbra::scene::Scene;
+use antumbra::shadow::{FaceResolution, SideLimit};
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
@@ -27,6 +28,7 @@ pub struct Atlas {
 struct Listing {
     layout: Layout,
     lights: Vec<PlacedLight>,
+    resolutions: Vec<FaceResolution>,
 }
 
 impl Atlas {
@@ -36,7 +38,7 @@ impl Atlas {
         let mut rig = Rig::new(&self.options)?;
         rig.render()?;
         let (layout, lights) = rig.offscreen.atlas();
-        let listing = Listing { layout, lights };
+        let listing = Listing { layout, lights, resolutions: rig.offscreen.resolutions() };
         let text = format!("{}\n\n{}", listing.summary(), listing.faces(rig.stage.scene()));
         rig.close()?;
         terminal::print(&text)?;
@@ -55,24 +57,37 @@ impl Listing {
 
     fn faces(&self, scene: &Scene) -> String {
         let names: Vec<_> = scene.lights().map(|(_, light)| &light.name).collect();
-        let mut rows =
-            vec![row!["light", "name", "face", "x", "y", "size", "covered", "window centre", "half", "near m"]];
-        for light in &self.lights {
-            rows.extend(light.faces.iter().map(|PlacedFace { face, region, window, .. }| {
-                row![
-                    light.id,
-                    names[light.id as usize],
-                    face.map_or("spot", |index| ["+X", "-X", "+Y", "-Y", "+Z", "-Z"][index]),
-                    region.origin.x,
-                    region.origin.y,
-                    region.size,
-                    region.covered,
-                    format!("{:+.3},{:+.3}", window.centre.x, window.centre.y),
-                    format!("{:.3}", window.half),
-                    format!("{:.4}", light.near_m),
-                ]
-            }));
-        }
-        terminal::table(&rows, 3)
+        let mut rows = vec![row![
+            "light",
+            "name",
+            "face",
+            "held by",
+            "deserved",
+            "size",
+            "covered",
+            "x",
+            "y",
+            "window centre",
+            "half",
+            "near m",
+        ]];
+        let placed = self.lights.iter().flat_map(|light| light.faces.iter().map(move |face| (light, face)));
+        rows.extend(placed.zip(&self.resolutions).map(|((light, PlacedFace { region, window, .. }), resolution)| {
+            row![
+                light.id,
+                names[light.id as usize],
+                resolution.face,
+                resolution.limit.map_or("-", SideLimit::name),
+                format!("{:.0}", resolution.deserved),
+                region.size,
+                region.covered,
+                region.origin.x,
+                region.origin.y,
+                format!("{:+.3},{:+.3}", window.centre.x, window.centre.y),
+                format!("{:.3}", window.half),
+                format!("{:.4}", light.near_m),
+            ]
+        }));
+        terminal::table(&rows, 4)
     }
 }

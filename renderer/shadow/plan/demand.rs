@@ -72,7 +72,12 @@ impl Demand {
     /// The side that a face with this window deserves.
     pub fn side(&self, window: Window) -> f32 {
         let finest = TEXELS_PER_PIXEL * self.pixels_per_tangent.min(MOST_PIXELS_PER_TANGENT);
-        (SIDE_PER_ROOT * (self.error * window.half).cbrt()).min(2.0 * window.half * finest)
+        self.unlimited_side(window).min(2.0 * window.half * finest)
+    }
+
+    /// The same by its error alone, however few pixels it serves.
+    pub fn unlimited_side(&self, window: Window) -> f32 {
+        SIDE_PER_ROOT * (self.error * window.half).cbrt()
     }
 }
 

@@ -6,6 +6,7 @@ mod changes;
 mod demand;
 mod face;
 mod lens;
+mod resolution;
 mod sizes;
 mod slots;
 mod source;
@@ -20,6 +21,7 @@ pub(super) use casters::CasterKey;
 use changes::Changes;
 use face::Face;
 use lens::{Lens, Optics, SPOT_FACE, faces_in};
+pub use resolution::{FaceResolution, SideLimit};
 use slots::Slots;
 use source::Source;
 pub(super) use update::FaceUpdate;
@@ -71,6 +73,8 @@ struct Need {
     window: Window,
     /// The side that it deserves.
     side: f32,
+    /// That, were there no limit on texels to a pixel.
+    unlimited_side: f32,
 }
 
 pub(super) struct Planner {
@@ -78,6 +82,8 @@ pub(super) struct Planner {
     cache: Slots,
     held: BTreeMap<LightId, Held>,
     changes: Changes,
+    /// Those of the last plan.
+    needs: Vec<Need>,
 }
 
 impl Planner {
@@ -87,6 +93,7 @@ impl Planner {
             cache: Slots::new(cache_size),
             held: BTreeMap::new(),
             changes: Changes::default(),
+            needs: Vec::new(),
         }
     }
 
@@ -121,6 +128,7 @@ impl Planner {
         };
         let mut faces = Vec::new();
         let lights = sources.iter().map(|source| (source.id, self.record_of(source, &mut faces))).unzip();
+        self.needs = needs;
         Ok(Plan { lights, faces, updates, stats })
     }
 
@@ -152,7 +160,8 @@ impl Planner {
                 if demand.is_used() || (!settings.shortcuts.culling && every_face & 1 << index != 0) {
                     let window = demand.window(lens.whole(), held.faces[index].as_ref().map(|face| face.window));
                     held.used |= 1 << index;
-                    needs.push(Need { id, index, window, side: detail * demand.side(window) });
+                    let unlimited_side = detail * demand.unlimited_side(window);
+                    needs.push(Need { id, index, window, side: detail * demand.side(window), unlimited_side });
                 }
             }
         }

@@ -3,12 +3,12 @@
 use super::slots::{LARGEST, SMALLEST, Slots};
 
 /// A face keeps its side while what it deserves stays within these multiples of it.
-const KEPT: std::ops::Range<f32> = 0.62..1.4;
+pub(super) const KEPT: std::ops::Range<f32> = 0.62..1.4;
 /// Leaves room for faces to change size without everything being packed anew.
 const FULL: f64 = 0.9;
 
 /// The nearest side of the form 2ⁿ or 3·2ⁿ, which fills a slot or three quarters of its width.
-fn nearest_side(deserved: f32) -> u32 {
+pub(super) fn nearest_side(deserved: f32) -> u32 {
     let deserved = deserved.max(SMALLEST as f32).min(LARGEST as f32);
     let below = 1 << (deserved as u32).ilog2();
     match deserved / below as f32 {

@@ -17,6 +17,14 @@ const FACE_NAMES: [&str; 6] = ["face +X", "face -X", "face +Y", "face -Y", "face
 
 const CASCADE_NAMES: [&str; 6] = ["cascade 0", "cascade 1", "cascade 2", "cascade 3", "cascade 4", "cascade 5"];
 
+pub(super) fn face_name(lens: &Lens, index: usize) -> &'static str {
+    match lens.optics {
+        Optics::Cube => FACE_NAMES[index],
+        Optics::Spot(..) => "spot face",
+        Optics::Sun(..) => CASCADE_NAMES[index],
+    }
+}
+
 /// What to do to one face, in the order of the fields from `clears` on.
 pub(in crate::shadow) struct FaceUpdate {
     pub light: LightId,
@@ -39,11 +47,7 @@ impl FaceUpdate {
     fn new(light: LightId, lens: &Lens, index: usize, face: &Face, changed: Option<Rect>) -> Self {
         Self {
             light,
-            name: match lens.optics {
-                Optics::Cube => FACE_NAMES[index],
-                Optics::Spot(..) => "spot face",
-                Optics::Sun(..) => CASCADE_NAMES[index],
-            },
+            name: face_name(lens, index),
             params: CasterParams {
                 near_m: lens.near_m(),
                 radius_m: lens.radius_m,
