@@ -2,6 +2,10 @@
 
 extern crate antumbra_shaderc_link as _;
 
+#[path = "tools/build/compile.rs"]
+mod compile;
+#[path = "tools/build/describe.rs"]
+mod describe;
 #[path = "tools/build/header.rs"]
 mod header;
 #[path = "tools/build/reflect.rs"]
@@ -10,51 +14,33 @@ mod reflect;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write as _;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
-use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
+use compile::{Glsl, HEADER, stage_of};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=shaders");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let header = header::glsl();
-    fs::write(out.join("layouts.glsl"), &header)?;
+    fs::write(out.join(HEADER), &header)?;
 
-    let mut includes = format!("&[(\"layouts.glsl\", {header:?}),\n");
+    let mut includes = format!("&[({HEADER:?}, {header:?}),\n");
     for path in files_in("shaders/include")? {
         writeln!(includes, "({:?}, {:?}),", path.file_name().unwrap_or_default(), fs::read_to_string(&path)?)?;
     }
     fs::write(out.join("includes.rs"), includes + "]")?;
 
-    let compiler = Compiler::new()?;
-    let mut options = CompileOptions::new()?;
-    // SPIR-V for 1.3 would need `maintenance4`, and RenderDoc reports 1.2.
-    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
-    options.set_warnings_as_errors();
-    options.set_include_callback(|name, _, from, _| {
-        let path = Path::new(from).with_file_name(name);
-        let content = if name == "layouts.glsl" { Ok(header.clone()) } else { fs::read_to_string(&path) };
-        let resolved_name = path.display().to_string();
-        content.map(|content| ResolvedInclude { resolved_name, content }).map_err(|error| error.to_string())
-    });
-
-    let (mut rust, mut slots) = (String::new(), BTreeMap::new());
-    for path in files_in("shaders")? {
+    let glsl = Glsl { read: &|path| fs::read_to_string(path), header: &header, keeps_source: false };
+    let (mut rust, mut sources, mut slots) = (String::new(), String::from("&[\n"), BTreeMap::new());
+    for path in files_in("shaders")?.into_iter().filter(|path| stage_of(path).is_some()) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let kind = match name.rsplit('.').next() {
-            Some("vert") => ShaderKind::Vertex,
-            Some("frag") => ShaderKind::Fragment,
-            Some("comp") => ShaderKind::Compute,
-            _ => continue,
-        };
-        let source = fs::read_to_string(&path)?;
-        let spirv = compiler
-            .compile_into_spirv(&source, kind, &path.to_string_lossy(), "main", Some(&options))
-            .unwrap_or_else(|error| panic!("{error}"));
-        fs::write(out.join(format!("{name}.spv")), spirv.as_binary_u8())?;
-        rust += &reflect::describe(&name, spirv.as_binary(), &mut slots)?;
+        let spirv = glsl.compile(&path).unwrap_or_else(|error| panic!("{error}"));
+        fs::write(out.join(format!("{name}.spv")), Vec::from_iter(spirv.iter().flat_map(|word| word.to_le_bytes())))?;
+        rust += &describe::shader(&name, &spirv, &mut slots).map_err(|error| format!("{name}: {error}"))?;
+        writeln!(sources, "(&crate::shaders::{}, {:?}),", describe::constant_name(&name), fs::read_to_string(&path)?)?;
     }
+    fs::write(out.join("sources.rs"), sources + "]")?;
     rust += "pub mod slot {\n";
     for (name, binding) in slots {
         writeln!(rust, "    pub const {name}: u32 = {binding};")?;

@@ -15,6 +15,28 @@ pub enum Error {
     /// Validation was asked for, but its layer is not installed.
     #[error("the Vulkan validation layer is missing (on Debian and Ubuntu, install vulkan-validationlayers)")]
     NoValidationLayer,
+    /// A capture was asked for, but RenderDoc's layer is not installed, or the device was opened without it.
+    #[error(
+        "RenderDoc's Vulkan layer is not loaded: install RenderDoc (on Debian and Ubuntu, the renderdoc package; \
+         after unpacking it by hand, run `renderdoccmd vulkanlayer --register --user`)"
+    )]
+    NoRenderDoc,
+    /// RenderDoc's capture did not reach its file.
+    #[error("cannot write the capture {}", path.display())]
+    Capture {
+        /// Where it was to go.
+        path: std::path::PathBuf,
+        /// Why it did not.
+        source: std::io::Error,
+    },
+    /// GLSL did not compile at run time, or does not fit its pass.
+    #[error("{file}: {problem}")]
+    Shader {
+        /// Such as `penumbra.comp`.
+        file: &'static str,
+        /// The compiler's messages, or what does not fit.
+        problem: String,
+    },
     /// A Vulkan call failed, as it does when the device is lost.
     #[error("Vulkan failed on {object}")]
     Vulkan {

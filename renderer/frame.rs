@@ -1,10 +1,12 @@
 //! The frame, from top to bottom.
 
+use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
 use crate::assets::Assets;
 use crate::error::{Error, Result};
-use crate::gpu::{Frame, Gpu, Image, LazyPipeline, PassTime, Pending, Pipeline};
+use crate::gpu::{Frame, Gpu, Image, ImageSpec, LazyPipeline, PassTime, Pending, Pipeline};
+use crate::offscreen::Picture;
 use crate::passes::{
     Antialias, BlendedPass, Composite, DebugView, EnvironmentPass, GBufferPass, Hit, Layers, Lighting, Pick, Present,
     Tonemap, debug_view,
@@ -159,6 +161,14 @@ impl Renderer {
                 self.present.record(frame, &picture, target, origin)
             }
         })
+    }
+
+    /// Reads back what [`present`](Self::present) would draw, as sRGB codes and an opaque alpha.
+    pub fn screenshot(&self, frame: &mut Frame, view: &View, show: Show) -> Result<Pending<Picture<[u8; 4]>>> {
+        let spec = ImageSpec::new(view.viewpoint()?.size, Format::R8G8B8A8_UNORM, ImageUsageFlags::COLOR_ATTACHMENT);
+        let image = Image::new(frame.gpu, "screenshot", spec)?;
+        self.present(frame, view, show, &image, UVec2::ZERO)?;
+        Picture::read(frame, &image)
     }
 
     /// Asks what a pixel shows from the viewpoint of the view's last frame. Outside the picture there is nothing.

@@ -51,3 +51,6 @@ pub use {ash, glam, gpu_allocator};
 
 #[doc = include_str!("../docs/embedding.md")]
 pub mod embedding {}
+
+#[doc = include_str!("../docs/renderdoc.md")]
+pub mod capturing {}

@@ -1,5 +1,6 @@
 //! The logical device and its memory.
 
+use std::collections::HashMap;
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, MutexGuard, RwLock};
@@ -31,6 +32,8 @@ pub(super) struct Device {
     pub garbage: Mutex<Garbage>,
     pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
     pub pipeline_cache: RwLock<vk::PipelineCache>,
+    /// SPIR-V by file name, which new pipelines take in place of the built-in.
+    pub recompiled: Mutex<HashMap<&'static str, Vec<u32>>>,
     pub debug_utils: Option<debug_utils::Device>,
     pub raw: ash::Device,
     pub adapter: Adapter,
@@ -71,8 +74,11 @@ pub(super) type Shared = (Option<Arc<Mutex<Allocator>>>, Option<vk::PipelineCach
 impl Gpu {
     /// Opens a device.
     pub fn new(options: GpuOptions) -> Result<Self> {
-        let instance = Instance::new(options.validate, &[])?;
-        let adapter = Adapter::choose(&instance, options.device, None)?;
+        Self::open(Instance::new(options.validate, &[])?, options.device)
+    }
+
+    pub(super) fn open(instance: Instance, device: Option<usize>) -> Result<Self> {
+        let adapter = Adapter::choose(&instance, device, None)?;
         let raw = adapter.open(&instance, false)?;
         Self::assemble(Arc::new(instance), adapter, raw, None)
     }
@@ -97,6 +103,7 @@ impl Gpu {
                 garbage: Mutex::default(),
                 allocator: ManuallyDrop::new(allocator),
                 pipeline_cache: RwLock::new(pipeline_cache),
+                recompiled: Mutex::default(),
                 debug_utils: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw)),
                 raw,
                 adapter,

@@ -10,6 +10,7 @@ use super::requirements::Requirements;
 use crate::error::{During, Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+const RENDERDOC_LAYER: &CStr = c"VK_LAYER_RENDERDOC_Capture";
 
 pub(super) type Messages = Mutex<Vec<String>>;
 
@@ -30,14 +31,27 @@ impl Instance {
 
     /// `extensions` are static C strings.
     pub fn new(validate: bool, extensions: &[*const c_char]) -> Result<Self> {
-        // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every call into it.
-        let entry = unsafe { ash::Entry::load() }.map_err(Error::NoLoader)?;
+        Self::create(load()?, None, validate, extensions)
+    }
+
+    /// RenderDoc's layer is an implicit one, which the loader also lets a program ask for by name.
+    pub fn with_renderdoc(validate: bool) -> Result<Self> {
+        let entry = load()?;
+        // SAFETY: takes no handle.
+        let offered = unsafe { entry.enumerate_instance_layer_properties() }.during("the instance")?;
+        if !offered.iter().any(|layer| layer.layer_name_as_c_str() == Ok(RENDERDOC_LAYER)) {
+            return Err(Error::NoRenderDoc);
+        }
+        Self::create(entry, Some(RENDERDOC_LAYER), validate, &[])
+    }
+
+    fn create(entry: ash::Entry, layer: Option<&CStr>, validate: bool, extensions: &[*const c_char]) -> Result<Self> {
         // SAFETY: takes no handle.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("the instance")?;
         let has_debug_utils =
             validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
         let extensions = [extensions, has_debug_utils.then_some(debug_utils::NAME.as_ptr()).as_slice()].concat();
-        let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
+        let layers = Vec::from_iter(layer.into_iter().chain(validate.then_some(VALIDATION_LAYER)).map(CStr::as_ptr));
         let application =
             vk::ApplicationInfo::default().engine_name(c"Antumbra").api_version(Requirements::API_VERSION);
         let info = vk::InstanceCreateInfo::default()
@@ -46,7 +60,8 @@ impl Instance {
             .enabled_layer_names(&layers);
         // SAFETY: the names are static C strings.
         let raw = match unsafe { entry.create_instance(&info, None) } {
-            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => return Err(Error::NoValidationLayer),
+            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if validate => return Err(Error::NoValidationLayer),
+            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if layer.is_some() => return Err(Error::NoRenderDoc),
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(no_driver()),
             other => other.during("the instance")?,
         };
@@ -81,6 +96,11 @@ impl Instance {
     pub fn may_be_validating(&self) -> bool {
         self.messenger.is_some() || self.entry.is_none()
     }
+}
+
+fn load() -> Result<ash::Entry> {
+    // SAFETY: the system's Vulkan loader is trusted, and an instance keeps its entry.
+    unsafe { ash::Entry::load() }.map_err(Error::NoLoader)
 }
 
 pub(super) fn no_driver() -> Error {

@@ -10,6 +10,7 @@ mod access;
 mod adapter;
 mod arena;
 mod buffer;
+mod capture;
 mod descriptors;
 mod device;
 mod frame;
@@ -22,6 +23,8 @@ mod pipeline;
 mod pipeline_cache;
 mod queue;
 mod raster;
+#[cfg(feature = "shader-compiler")]
+mod recompile;
 mod requirements;
 mod slot;
 mod surface;
@@ -42,6 +45,8 @@ pub use overlay::Depth;
 pub(crate) use pipeline::{Binding, Layout, LazyPipeline, Pipeline, RasterSpec, Shader, Stream};
 pub(crate) use queue::Queue;
 pub(crate) use raster::{Bound, Load, RasterPass, Sides};
+#[cfg(feature = "shader-compiler")]
+pub use recompile::Shaders;
 pub use requirements::Requirements;
 pub(crate) use slot::Fate;
 pub use slot::{FrameSlot, Pending};

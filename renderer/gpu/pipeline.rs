@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use ash::vk;
 
 use super::device::Gpu;
-use super::garbage::Owned;
+use super::garbage::{Owned, lock};
 use crate::error::Result;
 use crate::scene::Topology;
 
@@ -116,7 +116,8 @@ impl Layout {
 }
 
 fn module(gpu: &Gpu, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
-    let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+    let recompiled = lock(&gpu.0.recompiled).get(shader.name).cloned();
+    let words: Vec<u32> = recompiled.unwrap_or_else(|| bytemuck::pod_collect_to_vec(shader.spirv));
     let info = vk::ShaderModuleCreateInfo::default().code(&words);
     // SAFETY: the SPIR-V is shaderc's own output.
     gpu.own(shader.name, unsafe { gpu.raw().create_shader_module(&info, None) })

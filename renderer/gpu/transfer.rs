@@ -132,7 +132,9 @@ impl Frame<'_> {
     pub(crate) fn read_buffer<T>(&mut self, buffer: &Buffer) -> Result<Readback<T>> {
         let (span, _) = self.scratch.readbacks.take(self.gpu, buffer.size() as usize)?;
         self.use_buffer(buffer, Access::COPY_FROM);
+        self.begin_label("read back");
         self.copy(buffer.whole(), span);
+        self.end_label();
         Ok(self.hand_to_host(span))
     }
 

@@ -1,55 +1,50 @@
 //! Reads a shader's resources out of its SPIR-V, so that layouts and barriers follow from the GLSL.
 
-use std::collections::BTreeMap;
 use std::error::Error;
 
 use spirq::ReflectConfig;
 use spirq::ty::{AccessType, DescriptorType, SpirvType, Type};
 use spirq::var::Variable;
 
-/// The Rust constant that describes a shader. Adds each resource's name and binding to `slots`.
-pub fn describe(file: &str, spirv: &[u32], slots: &mut BTreeMap<String, u32>) -> Result<String, Box<dyn Error>> {
-    let mut bindings = Vec::new();
-    for variable in ReflectConfig::new().spv(spirv).reflect()?.into_iter().flat_map(|entry| entry.vars) {
+/// A buffer or an image that a shader uses.
+#[derive(PartialEq)]
+pub struct Resource {
+    /// That of its block, or else of its variable.
+    pub name: String,
+    pub slot: u32,
+    /// As ash spells the descriptor type.
+    pub kind: &'static str,
+    pub writes: bool,
+}
+
+/// All that a shader uses from outside itself.
+pub fn variables(spirv: &[u32]) -> Result<Vec<Variable>, Box<dyn Error>> {
+    Ok(ReflectConfig::new().spv(spirv).reflect()?.into_iter().flat_map(|entry| entry.vars).collect())
+}
+
+/// The resources among them. Fails on one that no pass could bind or fill.
+pub fn resources(variables: &[Variable]) -> Result<Vec<Resource>, String> {
+    let mut resources = Vec::new();
+    for variable in variables {
         if matches!(variable, Variable::Descriptor { .. } | Variable::PushConstant { .. }) && !is_packed(variable.ty())
         {
-            return Err(format!("{file}: a block lacks `scalar`, so Rust would disagree: {}", variable.ty()).into());
+            return Err(format!("a block lacks `scalar`, so Rust would disagree: {}", variable.ty()));
         }
-        let Variable::Descriptor { name, desc_bind, desc_ty, ty, .. } = variable else { continue };
-        let name = constant_name(ty.as_struct().and_then(|block| block.name()).or(name.as_deref()).unwrap_or_default());
-        let slot = desc_bind.bind();
-        if *slots.entry(name.clone()).or_insert(slot) != slot {
-            return Err(format!("{file}: {name} has another binding in another shader").into());
+        let Variable::Descriptor { name, desc_bind, desc_ty, ty, nbind } = variable else { continue };
+        let name = ty.as_struct().and_then(|block| block.name()).or(name.as_deref()).unwrap_or_default().to_owned();
+        if desc_bind.set() != 0 || *nbind != 1 {
+            return Err(format!("{name} is an array or outside set 0, which no pass can bind"));
         }
         let (kind, access) = match desc_ty {
             DescriptorType::CombinedImageSampler() => ("COMBINED_IMAGE_SAMPLER", AccessType::ReadOnly),
             DescriptorType::UniformBuffer() => ("UNIFORM_BUFFER", AccessType::ReadOnly),
-            DescriptorType::StorageImage(access) => ("STORAGE_IMAGE", access),
-            DescriptorType::StorageBuffer(access) => ("STORAGE_BUFFER", access),
-            other => return Err(format!("{file}: {name} is a {other:?}, which no pass can bind").into()),
+            DescriptorType::StorageImage(access) => ("STORAGE_IMAGE", *access),
+            DescriptorType::StorageBuffer(access) => ("STORAGE_BUFFER", *access),
+            other => return Err(format!("{name} is a {other:?}, which no pass can bind")),
         };
-        let writes = access != AccessType::ReadOnly;
-        bindings.push(format!("Binding {{ slot: {slot}, kind: DescriptorType::{kind}, writes: {writes} }}"));
+        resources.push(Resource { name, slot: desc_bind.bind(), kind, writes: access != AccessType::ReadOnly });
     }
-    bindings.sort();
-    Ok(format!(
-        "pub static {}: Shader = Shader {{ name: {file:?}, bindings: &[{}], \
-         spirv: include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}.spv\")) }};\n",
-        constant_name(file),
-        bindings.join(", "),
-    ))
-}
-
-/// `TileLists` and `tile_lists` give `TILE_LISTS`; `bin.comp` gives `BIN_COMP`.
-fn constant_name(name: &str) -> String {
-    let mut constant = String::new();
-    for letter in name.replace('.', "_").chars() {
-        if letter.is_uppercase() && !constant.is_empty() {
-            constant.push('_');
-        }
-        constant.push(letter.to_ascii_uppercase());
-    }
-    constant
+    Ok(resources)
 }
 
 /// Whether there is no padding anywhere, as in a `Pod` struct.

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use slotmap::SecondaryMap;
+
 use super::Atlas;
 use crate::assets::{Assets, GpuMesh};
 use crate::batch::Batcher;
@@ -75,9 +77,11 @@ impl Painter<'_> {
         updates: &mut [FaceUpdate],
         layer: impl Fn(&mut FaceUpdate) -> &mut Batcher<CasterKey>,
     ) -> Result<()> {
+        let lights = self.scene.lights().enumerate().map(|(number, (id, light))| (id, (number, &light.name)));
+        let lights = SecondaryMap::from_iter(lights);
         for faces in updates.chunk_by_mut(|a, b| a.light == b.light) {
-            let name = self.scene.light(faces[0].light).map_or("", |light| &light.name);
-            pass.labelled(&format!("light {name}"), |pass| {
+            let (number, name) = lights[faces[0].light];
+            pass.labelled(format!("light {number} {name}").trim_end(), |pass| {
                 faces.iter_mut().try_for_each(|face| {
                     let casters = std::mem::take(layer(face));
                     if casters.is_empty() {
