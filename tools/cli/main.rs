@@ -2,6 +2,7 @@
 
 mod atlas;
 mod bench;
+mod capture;
 mod compare;
 mod devices;
 mod encode;
@@ -12,6 +13,7 @@ mod render;
 mod rig;
 mod stage;
 mod terminal;
+mod view;
 
 use std::process::ExitCode;
 
@@ -23,6 +25,10 @@ use clap::Parser;
 enum Command {
     /// Render one frame to a PNG or EXR file
     Render(render::Render),
+    /// Open a window, to look around and edit the lights
+    View(view::Viewing),
+    /// Record one frame as a RenderDoc capture
+    Capture(capture::Capture),
     /// Time frames and their passes
     Bench(bench::Bench),
     /// Score one frame's shadows against ray-traced ones
@@ -36,6 +42,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(command) => command.run(),
+        Command::View(command) => command.run(),
+        Command::Capture(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Atlas(command) => command.run(),

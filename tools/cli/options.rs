@@ -10,7 +10,7 @@ use antumbra::{Settings, shadow};
 use clap::{Args, ValueEnum, value_parser};
 
 /// What to draw, from where, how, and on which device.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Options {
     #[command(flatten)]
     pub scene: SceneOptions,
@@ -21,7 +21,7 @@ pub struct Options {
 }
 
 /// What to draw, and from where.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneOptions {
     /// A .gltf or .glb file; without one, the built-in demo
@@ -54,7 +54,7 @@ pub struct SceneOptions {
 }
 
 /// Light besides the scene's own.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Lighting")]
 pub struct LightingOptions {
     /// Surroundings from an equirectangular .hdr or .exr, in cd/m² [default: a grey studio, if there are no lights]
@@ -75,7 +75,7 @@ pub struct LightingOptions {
 }
 
 /// How to draw, and on which device.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Frame")]
 pub struct FrameOptions {
     /// The size in pixels; the camera's vertical field of view is kept

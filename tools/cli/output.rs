@@ -52,6 +52,13 @@ pub fn save(files: &[(Output, Vec<u8>)]) -> Result<()> {
     Ok(())
 }
 
+/// Writes to the first of `antumbra-1.EXTENSION`, `antumbra-2.EXTENSION`… that is free here, and gives its name.
+pub fn save_numbered(extension: &str, bytes: Vec<u8>) -> Result<String> {
+    let mut names = (1..=u64::MAX).map(|number| format!("antumbra-{number}.{extension}"));
+    let name = names.find(|name| !Path::new(name).exists()).expect("no folder holds them all");
+    save(&[(Output::new(Path::new(&name))?, bytes)]).map(|()| name)
+}
+
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }

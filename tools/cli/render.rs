@@ -35,8 +35,9 @@ pub struct Render {
     options: Options,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Show {
+/// The pictures of a frame, as the command line spells them.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Show {
     /// The picture
     Lit,
     /// The share of the light that arrives, as 16-bit linear grey
@@ -50,7 +51,8 @@ enum Show {
 }
 
 impl Show {
-    fn debug_view(self) -> Option<DebugView> {
+    /// `None` for the lit picture.
+    pub fn debug_view(self) -> Option<DebugView> {
         match self {
             Self::Lit => None,
             Self::Shadow => Some(DebugView::Shadow),

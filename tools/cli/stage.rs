@@ -82,6 +82,11 @@ impl Stage {
         }
     }
 
+    /// The scene, to edit. The next pose moves again whatever is animated.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        self.source.scene_mut()
+    }
+
     /// The light that `--light` and the atlas know by `index`.
     pub fn light(&self, index: usize) -> Result<LightId> {
         let mut lights = self.scene().lights().map(|(id, _)| id);

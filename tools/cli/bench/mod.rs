@@ -17,9 +17,11 @@ use crate::options::Options;
 use crate::output::{self, Output};
 use crate::rig::Rig;
 use crate::{encode, terminal};
+pub use report::Spread;
 use report::{Report, Setup};
 
-const ANIMATION_HZ: f64 = 60.0;
+/// How many frames make a second of animation.
+pub const ANIMATION_HZ: f64 = 60.0;
 
 /// The command's arguments.
 #[derive(Args)]
