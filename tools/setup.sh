@@ -109,9 +109,11 @@ has_renderdoc_layer() {
     return 1
 }
 
+has_renderdoc() { has_renderdoc_layer && "${RENDERDOC_PYTHON:-/usr/bin/python3}" -c 'import renderdoc' 2>/dev/null; }
+
 # Not every release of Debian and Ubuntu has RenderDoc.
 set_up_renderdoc() {
-    if ! has_renderdoc_layer && is_offered librenderdoc; then
-        install_packages librenderdoc
+    if ! has_renderdoc && is_offered python3-renderdoc; then
+        install_packages librenderdoc python3-renderdoc
     fi
 }

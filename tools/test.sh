@@ -33,11 +33,13 @@ lint() {
 
 # The planted fault is a missing barrier that the layer must report, which proves that it is checking.
 test_synchronization() {
-    local tests=(cargo test --features planted-fault --lib --test gpu --test embed)
+    local tests=(cargo test --features planted-fault --lib --test gpu --test embed) viewer=(cargo test --features planted-fault --test cli view::)
     set_up_newer_driver
     # Built first, so that the compiler and the linker do not load conda's libraries.
     run "${tests[@]}" --no-run
+    run "${viewer[@]}" --no-run
     run on_newer_driver "${tests[@]}"
+    run on_newer_driver "${viewer[@]}"
 }
 
 # tests/embed checks what each sample draws. This checks the file that one writes: a lit floor and the cube's shadow.
@@ -47,18 +49,16 @@ test_sample() {
         fail "the sample's image does not show the shadow"
 }
 
-test_under_renderdoc() {
-    local log=$scratch/loader.log problem=
-    say "antumbra render, under RenderDoc's layer"
-    if ! ENABLE_VULKAN_RENDERDOC_CAPTURE=1 VK_LOADER_DEBUG=layer \
-        cargo run -- render --size 160x90 -o "$scratch/renderdoc.png" &>"$log"; then
-        problem="rendering failed under RenderDoc's layer"
-    elif ! grep --quiet 'Inserted device layer "\?VK_LAYER_RENDERDOC_Capture' "$log"; then
-        problem="RenderDoc's layer was not loaded"
-    elif [[ ! -s $scratch/renderdoc.png ]]; then
-        problem="no image was written under RenderDoc's layer"
-    fi
-    [[ -z $problem ]] || { cat "$log" >&2; fail "$problem"; }
+# These are ignored by default, as not every machine has RenderDoc.
+test_captures() {
+    run cargo test --test cli -- --ignored
+}
+
+# The build from the package proves that it holds all that a build needs.
+test_package() {
+    run cargo package --workspace --allow-dirty
+    ! cargo tree --no-default-features --edges normal --prefix none | grep -E '^(winit|egui|clap)' ||
+        fail "the library alone depends on the command line's crates"
 }
 
 set_up_renderer
@@ -71,8 +71,9 @@ set_up_python_linters
 not_run=()
 has micromamba || not_run+=("The tests with synchronization validation need a newer lavapipe and layer, from
 conda-forge: install micromamba as its manual describes, and put it on PATH.")
-has_renderdoc_layer || not_run+=("The render under RenderDoc needs its Vulkan layer: install RenderDoc, and run
-'renderdoccmd vulkanlayer --register --user'.")
+has_renderdoc || not_run+=("The tests of captures need RenderDoc's Vulkan layer and its Python module: install
+RenderDoc, run 'renderdoccmd vulkanlayer --register --user', and name a Python that imports renderdoc in
+RENDERDOC_PYTHON.")
 if $all_stages && ((${#not_run[@]})); then
     fail "not every stage can run.$(printf '\n%s' "${not_run[@]}")"
 fi
@@ -84,7 +85,8 @@ lint
 run cargo test --workspace
 if has micromamba; then test_synchronization; fi
 test_sample
-if has_renderdoc_layer; then test_under_renderdoc; fi
+if has_renderdoc; then test_captures; fi
+test_package
 
 if ((${#not_run[@]})); then
     say "The stages that ran passed, but ${#not_run[@]} did NOT RUN."

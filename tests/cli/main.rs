@@ -1,5 +1,11 @@
 //! The `antumbra` binary, run as a user runs it. Every frame is drawn under the validation layer.
 
+mod capture;
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
+mod view;
+
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -385,6 +391,23 @@ fn atlas_lists_a_valid_layout_and_each_lights_faces() {
         let to_plate = (DVec3::Y - light.centre).as_vec3();
         assert!(light.faces.iter().any(|face| face.texel(to_plate).is_some()));
     }
+}
+
+#[test]
+fn atlas_says_when_the_budget_holds_faces_back() {
+    let folder = Folder::new();
+    let held = |budget_mib: u32| {
+        let line = format!("atlas --size 160x90 --shadow-budget {budget_mib} --json atlas.json");
+        let table = String::from_utf8(folder.command(&line).output().unwrap().stdout).unwrap();
+        let listing = folder.json("atlas.json");
+        let faces = listing["resolutions"].as_array().unwrap();
+        assert_eq!(Value::from_iter(faces.iter().map(|face| face["region"].clone())), listing["layout"]["regions"]);
+        let held = Vec::from_iter(faces.iter().filter(|face| face["limit"] == "budget"));
+        assert!(held.iter().all(|face| face["region"]["size"].as_f64() < face["deserved"].as_f64()));
+        assert_eq!(table.matches("budget").count(), held.len());
+        held.len()
+    };
+    assert!(held(320) == 0 && held(8) > 0);
 }
 
 #[test]
