@@ -53,7 +53,8 @@ void main() {
         float area = nearer > 0.0 ? 0.5 - nearer / span : 0.0;
         // The edge crosses the middle pixel of a run, and cuts a triangle off it.
         if (ends.x == -ends.y) area = 0.125 / span;
-        if (area > 0.0) code = srgb_from_linear(mix(linear_from_srgb(code), linear_from_srgb(code_at(pixel + across)), area));
+        if (area > 0.0) code =
+            srgb_from_linear(mix(linear_from_srgb(code), linear_from_srgb(code_at(pixel + across)), area));
     }
     imageStore(display, pixel, vec4(code, 1.0));
 }

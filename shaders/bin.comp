@@ -34,7 +34,8 @@ void find_candidates(vec3 low, vec3 high, uint words) {
 
 // Roughly the illuminance that a light gives a tile, and never 0.
 float importance(LightData light, Tile tile) {
-    vec3 offset = offset_to(light, 0.5 * (tile.low + tile.high)), size = (tile.high - tile.low) * float(light.sun_m == 0.0);
+    vec3 offset = offset_to(light, 0.5 * (tile.low + tile.high)),
+        size = (tile.high - tile.low) * float(light.sun_m == 0.0);
     vec3 gap = max(abs(offset) - 0.5 * size, 0.0);
     float distance_squared = max(dot(offset, offset) + 0.25 * dot(size, size), 1e-12);
     float facing = clamp(dot(offset, tile.normal) * inversesqrt(distance_squared) + tile.spread_normal, 0.05, 1.0);
@@ -50,36 +51,44 @@ float least_illuminance(LightData light, Tile tile) {
     return luminance_of(light.intensity) * in_cone * range_window(light, square(far)) * facing / max(square(far), TINY);
 }
 
+// The most that a light without a range gives any pixel of a tile; HUGE for any other light.
+float most_illuminance(LightData light, Tile tile) {
+    vec3 gap = max(max(tile.low - light.position, light.position - tile.high), 0.0);
+    bool endless = light.range_m >= ENDLESS_M && light.sun_m == 0.0;
+    return endless ? luminance_of(light.intensity) / max(dot(gap, gap), TINY) : HUGE;
+}
+
 struct Tally {
     uint count;
     float importance;
-    // What the lights without a range may lose, together.
-    float negligible;
+    // At least this much light arrives.
+    float illuminance;
+    // For each of four cuts, how many lights are below it, and the most that they give together.
+    uvec4 count_below;
+    vec4 light_below;
 };
 
-// Counts the tile's lights, and lists those that fit from `first` on. `all` is the tally of every light that reaches
-// it. The errors of several lights partly cancel, so each one's taps follow the root of its share.
-Tally list_lights(uint index, Tile tile, uint words, uint first, Tally all) {
-    Tally tally = Tally(0u, 0.0, 0.0);
-    float allowance = all.negligible;
+// Tallies the tile's lights that are not below `cut`, and lists those that fit from `first` on. The errors of several
+// lights partly cancel, so each one's taps follow the root of its share of `total`.
+Tally list_lights(uint index, Tile tile, uint words, uint first, float total, float cut, vec4 trial_cuts) {
+    Tally tally = Tally(0u, 0.0, 0.0, uvec4(0u), vec4(0.0));
     for (uint word = 0u; word < words; ++word) {
         for (uint bits = candidates[word]; bits != 0u; bits &= bits - 1u) {
             uint at = 32u * word + findLSB(bits), pair = first + tally.count;
             LightData light = lights[at];
             if (!reaches(light, tile.low, tile.high)) continue;
             if (view.has_endless_lights != 0u) {
-                vec3 gap = max(max(tile.low - light.position, light.position - tile.high), 0.0);
-                float most = luminance_of(light.intensity) / max(dot(gap, gap), TINY);
-                bool dropped = light.range_m >= ENDLESS_M && light.sun_m == 0.0 && most < min(allowance, 0.25 * all.negligible);
-                allowance -= dropped ? most : 0.0;
-                if (dropped) continue;
-                tally.negligible += NEGLIGIBLE_SHARE * least_illuminance(light, tile);
+                float most = most_illuminance(light, tile);
+                if (most < cut) continue;
+                tally.illuminance += least_illuminance(light, tile);
+                tally.count_below += uvec4(lessThan(vec4(most), trial_cuts));
+                tally.light_below += mix(vec4(0.0), vec4(most), lessThan(vec4(most), trial_cuts));
             }
             float own = importance(light, tile);
             if (pair < view.pair_capacity) {
                 pairs[pair].light = at;
                 pairs[pair].state = index;
-                pairs[pair].bound.effort = clamp(sqrt(own / all.importance), 0.1, 1.0);
+                pairs[pair].bound.effort = clamp(sqrt(own / total), 0.1, 1.0);
             }
             tally.count += 1u;
             tally.importance += own;
@@ -95,13 +104,22 @@ void main() {
     find_candidates(tile.low, tile.high, words);
     if (position != gl_GlobalInvocationID.xy) return;
 
-    Tally tally = list_lights(index, tile, tile.low.x <= tile.high.x ? words : 0u, view.pair_capacity, Tally(0u, 1.0, 0.0));
-    TileList list = TileList(0u, tally.count);
-    if (tally.negligible > 0.0) list.count = list_lights(index, tile, words, view.pair_capacity, tally).count;
+    if (tile.low.x > tile.high.x) words = 0u;
+    Tally all = list_lights(index, tile, words, view.pair_capacity, 1.0, 0.0, vec4(0.0));
+    TileList list = TileList(0u, all.count);
+    float cut = 0.0, negligible = NEGLIGIBLE_SHARE * all.illuminance;
+    if (negligible > 0.0) {
+        vec4 cuts = negligible / vec4(512.0, 64.0, 12.0, 2.0);
+        Tally trial = list_lights(index, tile, words, view.pair_capacity, 1.0, 0.0, cuts);
+        for (int i = 0; i < 4 && trial.light_below[i] <= negligible; ++i) {
+            cut = cuts[i];
+            list.count = all.count - trial.count_below[i];
+        }
+    }
     if (list.count > 0u) {
         // Once the pairs are full the counter rests, so that it cannot wrap.
         list.first = counters.pairs < view.pair_capacity ? atomicAdd(counters.pairs, list.count) : view.pair_capacity;
-        list_lights(index, tile, words, list.first, tally);
+        list_lights(index, tile, words, list.first, all.importance, cut, vec4(0.0));
         if (list.first + list.count > view.pair_capacity) {
             atomicAdd(counters.unlisted, list.count);
             list = TileList(UNLISTED, view.light_count);

@@ -17,7 +17,8 @@ layout(location = 2) out vec4 out_optical_depth;
 
 // The mask has nothing for this surface, so it is filtered here.
 float unmasked_visibility(uint index, LightData light, Receiver receiver) {
-    return visibility_of(list_entry(TileList(UNLISTED, view.light_count), index), light, receiver, ivec2(gl_FragCoord.xy));
+    return visibility_of(list_entry(TileList(UNLISTED, view.light_count), index), light, receiver,
+        ivec2(gl_FragCoord.xy));
 }
 
 vec3 luminance_from(Surface surface, Receiver receiver, vec3 to_eye) {
@@ -43,7 +44,8 @@ void main() {
     discard_if_absent();
     if (alpha == 0.0) discard;
 
-    Receiver receiver = Receiver(relative_receives.xyz, fragment.face_normal, true, fragment.receives, fragment.bulge_m);
+    Receiver receiver =
+        Receiver(relative_receives.xyz, fragment.face_normal, true, fragment.receives, fragment.bulge_m);
     vec3 to_eye = normalize(toward_eye(receiver.position));
     // A metal lets nothing through, and a dielectric only what it does not mirror [KHR_materials_transmission].
     float clear = material.transmission * (1.0 - surface.metallic);

@@ -14,7 +14,7 @@
 
 layout(local_size_x = 64) in;
 
-const int ROUNDS = 2;
+const int ROUNDS = 4;
 
 struct Findings {
     // The greatest inverse distance of a blocker that can reach the tile.

@@ -54,7 +54,8 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     Shadow shadow = shadow_at(light, brightest.bound, receiver, spiral_of(pixel));
     if (shadow.blocker_m < 0.0) return NO_BLOCKER;
     float pixels = shadow.half_width_m / pixel_size_at(receiver.position);
-    return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / (distance(receiver.position, light.position) + 0.1 * light.sun_m), 0.0);
+    return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m
+        / (distance(receiver.position, light.position) + 0.1 * light.sun_m), 0.0);
 }
 
 // The share of the tile's lights that are filtered (red), proved lit (green) and proved dark (blue). Those that
@@ -66,7 +67,8 @@ vec3 tiles_view(ivec2 pixel) {
     for (uint i = 0u; i < list.count; ++i) {
         Pair pair = list_entry(list, i);
         if (!is_shown(pair.light)) continue;
-        total += vec3(bvec3(pair.state < UNFILTERED, pair.state == LIT, pair.state == DARK || pair.state == AVERTED)) + float(pair.state == UNFILTERED);
+        total += vec3(bvec3(pair.state < UNFILTERED, pair.state == LIT, pair.state == DARK
+            || pair.state == AVERTED)) + float(pair.state == UNFILTERED);
         ++count;
     }
     return total / max(count, 1.0) * (any(equal(pixel % int(TILE), ivec2(0))) ? 0.8 : 1.0);

@@ -13,5 +13,6 @@ uvec3 groups_for(uint items, uint per_group) {
 
 void main() {
     uint pairs = min(counters.pairs, view.pair_capacity), blocks = min(counters.blocks, view.block_capacity);
-    dispatches = DispatchData(groups_for(pairs, 64u), groups_for(blocks, 64u), groups_for(blocks, BLOCKS_PER_GROUP), groups_for(blocks, 64u / TILE));
+    dispatches = DispatchData(groups_for(pairs, 64u), groups_for(blocks, 64u), groups_for(blocks, BLOCKS_PER_GROUP),
+        groups_for(blocks, 64u / TILE));
 }

@@ -37,7 +37,8 @@ void main() {
         for (uint i = 1u; i < gl_WorkGroupSize.x; ++i) sums += columns[i];
         // Surroundings tell how much light arrives, so that against them white stays white and black stays black.
         float chosen = exposure_for(MIDDLE_GREY, sums.xy);
-        if (params.meters_background != 0u) chosen = min(exposure_for(BRIGHTEST_SUBJECT, sums.xy), exposure_for(LIGHT_GREY, sums.zw));
+        if (params.meters_background != 0u) chosen =
+            min(exposure_for(BRIGHTEST_SUBJECT, sums.xy), exposure_for(LIGHT_GREY, sums.zw));
         exposure = chosen < HUGE ? chosen : 1.0;
     }
 }

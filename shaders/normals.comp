@@ -41,7 +41,8 @@ void main() {
     vec3 normal = vec3(0.0, 1.0, 0.0);
     if (depth != view.far_depth) {
         vec4 point = view.relative_from_pixel * vec4(vec2(pixel) + 0.5, depth, 1.0);
-        normal = cross(tangent_along(ivec2(0, 1), pixel, depth, point), tangent_along(ivec2(1, 0), pixel, depth, point));
+        normal =
+            cross(tangent_along(ivec2(0, 1), pixel, depth, point), tangent_along(ivec2(1, 0), pixel, depth, point));
         if (dot(normal, toward_eye(point.xyz / point.w)) < 0.0) normal = -normal;
     }
     imageStore(derived_normals, pixel, uvec4(encode_receiver(normal, true)));

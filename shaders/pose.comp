@@ -33,7 +33,8 @@ void main() {
     for (uint i = 0u; i < params.morphs; ++i) {
         Morph morph = morphs[i];
         [[unroll]] for (uint kind = 0u; kind < 3u; ++kind) {
-            if (morph.first[kind] != NOT_DISPLACED) values[kind] += morph.weight * displacements[morph.first[kind] + vertex];
+            if (morph.first[kind] != NOT_DISPLACED) values[kind] += morph.weight * displacements[morph.first[kind]
+                + vertex];
         }
     }
     if (params.influences > 0u) {
@@ -44,7 +45,8 @@ void main() {
         }
         float handedness;
         mat3 for_normals = normal_matrix(mat3(skin), handedness);
-        values = vec3[](skin * vec4(values[0], 1.0), unit_or_zero(for_normals * values[1]), unit_or_zero(mat3(skin) * values[2]));
+        values = vec3[](skin * vec4(values[0], 1.0), unit_or_zero(for_normals * values[1]),
+            unit_or_zero(mat3(skin) * values[2]));
         tangent_sign *= handedness;
     }
 

@@ -9,5 +9,6 @@ layout(location = 0) out vec2 out_visibility;
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     Pair pair = list_entry(list_at(pixel), 0u);
-    out_visibility = vec2(mask_visibility(pair, position, normal, pixel), atlas_visibility(0u, position, normal, pixel));
+    out_visibility =
+        vec2(mask_visibility(pair, position, normal, pixel), atlas_visibility(0u, position, normal, pixel));
 }

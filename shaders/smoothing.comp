@@ -30,7 +30,8 @@ uint neighbour_word(uint tile, uint light, uint line, uint word) {
     return (state <= AVERTED ? CODE_UNUSED : encode_visibility(state == LIT ? 1.0 : 0.0)) * TWICE;
 }
 
-uint line_links(uint tile, uint line) { return tiles[tile].links[2u * params.axis + line / 4u] >> 8u * (line % 4u) & 0xFFu; }
+uint line_links(uint tile, uint line) { return tiles[tile].links[2u * params.axis + line / 4u] >> 8u * (line % 4u)
+    & 0xFFu; }
 
 // `codes` has two pixels of each neighbour at its ends. `widest` stands in for the widths that are unknown.
 void smooth_line(inout uint codes[TILE + 4u], uint links, uint widest) {
@@ -44,7 +45,8 @@ void smooth_line(inout uint codes[TILE + 4u], uint links, uint widest) {
         uint width = widths >> 2u * params.axis & 3u;
         vec2 near = vec2(joined[i - 1u], joined[i]) * (width == WIDTH_5 ? 1.0 : width == WIDTH_3 ? 0.5 : 0.0);
         vec2 far = near * vec2(joined[i - 2u], joined[i + 1u]) * (width == WIDTH_5 ? 0.5 : 0.0);
-        float total = values[i] + dot(near, vec2(values[i - 1u], values[i + 1u])) + dot(far, vec2(values[i - 2u], values[i + 2u]));
+        float total = values[i] + dot(near, vec2(values[i - 1u], values[i + 1u]))
+            + dot(far, vec2(values[i - 2u], values[i + 2u]));
         codes[i] = encode_visibility(total / (1.0 + sum(vec4(near, far)))) | (codes[i] & CODE_UNUSED) | widths;
     }
 }

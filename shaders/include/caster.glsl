@@ -8,7 +8,8 @@ layout(push_constant, scalar) uniform Params { CasterParams params; };
 // `in_face` is clip x and y, and z along the face's axis.
 vec4 clip_position(vec3 in_face) {
     bool parallel = params.sun_m > 0.0;
-    return vec4(in_face.xy, parallel ? vec2(0.5 - 0.5 * in_face.z / params.sun_m, 1.0) : vec2(params.near_m, in_face.z));
+    return vec4(in_face.xy, parallel ? vec2(0.5 - 0.5 * in_face.z / params.sun_m, 1.0)
+        : vec2(params.near_m, in_face.z));
 }
 
 // In the face's axes.

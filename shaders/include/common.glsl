@@ -76,5 +76,6 @@ vec3 decode_face_normal(uint code) {
 }
 
 // A float's bits are close to its logarithm, and never less.
-float decode_bulge(uint code) { return code >= FACET ? uintBitsToFloat((code >> 23 & 0xFFu) + (127u - 22u) * 8u << 20) : 0.0; }
+float decode_bulge(uint code) { return code >= FACET
+    ? uintBitsToFloat((code >> 23 & 0xFFu) + (127u - 22u) * 8u << 20) : 0.0; }
 #endif

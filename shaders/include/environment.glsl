@@ -25,7 +25,8 @@ vec3 environment_at(vec2 uv, uint level) {
 
 // Irradiance over π.
 vec3 environment_diffuse(vec3 n) {
-    float terms[9] = float[](1.0, n.y, n.z, n.x, n.x * n.y, n.y * n.z, 3.0 * n.z * n.z - 1.0, n.x * n.z, n.x * n.x - n.y * n.y);
+    float terms[9] =
+        float[](1.0, n.y, n.z, n.x, n.x * n.y, n.y * n.z, 3.0 * n.z * n.z - 1.0, n.x * n.z, n.x * n.x - n.y * n.y);
     vec3 total = vec3(0.0);
     [[unroll]] for (int i = 0; i < 9; ++i) total += environment.irradiance[i] * terms[i];
     return max(total, 0.0);

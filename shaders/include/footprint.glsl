@@ -62,7 +62,8 @@ uint faces_touched(LightData light, uint only_face, Patch tile, float radius) {
     }
     vec3 aside = max(abs(tile.centre) - extent, 0.0);
     vec3 needed = max(aside.yzx, aside.zxy);
-    uvec3 bits = uvec3(greaterThanEqual(extent + tile.centre, needed)) + 2u * uvec3(greaterThanEqual(extent - tile.centre, needed));
+    uvec3 bits = uvec3(greaterThanEqual(extent + tile.centre, needed))
+        + 2u * uvec3(greaterThanEqual(extent - tile.centre, needed));
     return bits.x | bits.y << 2 | bits.z << 4;
 }
 
@@ -102,8 +103,10 @@ Footprint footprint_of(LightData light, uint index, bool shared_edges, Patch til
     float near_z = max(max(centre.z - extent.z - radius, shared_edges ? aside : 0.0), 1e-6 * tile.far_m);
     vec4 limits = tap_limits(face);
     float edge = shared_edges ? face.scale + 0.01 : HUGE;
-    print.corners = floor(clamp(clamp(tangents_of(centre, extent + radius, near_z) * face.scale, -edge, edge), limits.xyxy, limits.zwzw) + 0.5);
-    print.centres = floor(clamp(clamp(tangents_of(centre, extent, near_z) * face.scale, -edge, edge), limits.xyxy, limits.zwzw) + 0.5);
+    print.corners = floor(clamp(clamp(tangents_of(centre, extent + radius, near_z) * face.scale, -edge, edge),
+        limits.xyxy, limits.zwzw) + 0.5);
+    print.centres = floor(clamp(clamp(tangents_of(centre, extent, near_z) * face.scale, -edge, edge), limits.xyxy,
+        limits.zwzw) + 0.5);
     print.texel_m = near_z * inversesqrt(square(face.scale) + square(greatest(abs(print.corners)) + 1.0));
 
     // A pixel's plane parts from the tile's by more the farther along it a tap lands.
@@ -115,7 +118,8 @@ Footprint footprint_of(LightData light, uint index, bool shared_edges, Patch til
     vec3 normal = into_face(light, index, tile.normal);
     float high_height = tile.height - high_offset - spread;
     print.low_surface = lowest > 0.0 ? threshold_of(face, normal, tile.height - low_offset) : vec3(0.0);
-    print.high_surface = min(lowest, high_height) > 0.0 ? threshold_of(face, normal, high_height) : vec3(0.0, 0.0, HUGE);
+    print.high_surface = min(lowest, high_height) > 0.0 ? threshold_of(face, normal, high_height)
+        : vec3(0.0, 0.0, HUGE);
     print.low_front = inversesqrt(1.0 + square(sideways / tile.near_m)) / tile.far_m;
     print.high_front = 1.0 / max(tile.near_m - high_offset, 1e-20);
     return print;

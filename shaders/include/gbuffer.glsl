@@ -27,6 +27,7 @@ Surface surface_at(ivec2 pixel) {
     vec4 color = texelFetch(color_image, pixel, 0);
     vec4 normal = texelFetch(normal_image, pixel, 0);
     vec4 emission = texelFetch(emission_image, pixel, 0);
-    return Surface(color.rgb, decode_direction(normal.xy), normal.z, normal.w, color.a, emission.rgb * exp2(emission.a));
+    return Surface(color.rgb, decode_direction(normal.xy), normal.z, normal.w, color.a,
+        emission.rgb * exp2(emission.a));
 }
 #endif

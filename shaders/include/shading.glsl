@@ -46,7 +46,8 @@ Fragment shade() {
     if (has_texture(BASE_COLOR)) base *= texture(base_color_texture, uv_of(BASE_COLOR, uvs));
     vec3 tint = mix(vec3(1.0), color.rgb, material.tints_emission);
     Surface surface = Surface(
-        base.rgb, unit_or(normal, face_normal * side), material.roughness, material.metallic, 1.0, material.emissive * tint);
+        base.rgb, unit_or(normal, face_normal * side), material.roughness, material.metallic, 1.0,
+            material.emissive * tint);
     if (has_texture(METALLIC_ROUGHNESS)) {
         vec4 texel = texture(metallic_roughness_texture, uv_of(METALLIC_ROUGHNESS, uvs));
         surface.roughness *= texel.g;
@@ -58,7 +59,8 @@ Fragment shade() {
     }
     if (has_texture(EMISSIVE)) surface.emission *= texture(emissive_texture, uv_of(EMISSIVE, uvs)).rgb;
     surface.normal *= side;
-    // Points and lines without normals show their colour and their emission, unlit [glTF 2.0, "Point and Line Materials"].
+    // Points and lines without normals show their colour and their emission, unlit [glTF 2.0, "Point and Line
+    // Materials"].
     bool bare = corners() < 3u && normal == vec3(0.0);
     if (bare && material.unlit == 0u) surface.base_color += surface.emission;
     if (bare || material.unlit != 0u) surface.occlusion = UNLIT;

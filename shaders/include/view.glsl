@@ -24,7 +24,8 @@ Receiver receiver_at(ivec2 pixel) {
     uint code = texelFetch(receiver_image, inside, 0).x;
     bool exists = depth != view.far_depth && inside == pixel;
     vec4 point = view.relative_from_pixel * vec4(vec2(pixel) + 0.5, exists ? depth : 0.5, 1.0);
-    return Receiver(point.xyz * (1.0 / point.w), decode_face_normal(code), exists, exists && (code & 1u) != 0u, decode_bulge(code));
+    return Receiver(point.xyz * (1.0 / point.w), decode_face_normal(code), exists, exists && (code & 1u) != 0u,
+        decode_bulge(code));
 }
 
 float pixel_size_at(vec3 position) { return dot(view.pixel_size, vec4(position, 1.0)); }

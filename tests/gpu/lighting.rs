@@ -113,3 +113,19 @@ fn the_default_exposure_makes_any_intensity_readable() {
         }
     }
 }
+
+#[test]
+fn lights_without_a_range_lose_under_a_hundredth_of_any_pixel() {
+    let (mut rig, mut scene) = (Rig::new(), floor());
+    for at in 0..120 {
+        let position = DVec3::new(f64::from(at) * 1.5, 0.5 + f64::from(at), 0.0);
+        scene.add_light(Light { casts_shadow: false, ..Light::point(position, 10.0) }).unwrap();
+    }
+    scene.look_down(DVec3::Y * 0.3, 1.0);
+    let (pairs, found) = (rig.render(&scene).tiles_lit, rig.luminance(&scene));
+    for id in Vec::from_iter(scene.lights().map(|(id, _)| id)) {
+        scene.edit_light(id, |light| light.range_m = 1e6).unwrap();
+    }
+    assert!(pairs < rig.render(&scene).tiles_lit / 2);
+    assert!(found.iter().zip(rig.luminance(&scene)).all(|(found, all)| (0.99..=1.0001).contains(&(found.y / all.y))));
+}

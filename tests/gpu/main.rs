@@ -19,5 +19,6 @@ mod poses;
 mod random_edits;
 mod reference;
 mod stability;
+mod sun;
 mod surface;
 mod unlit;

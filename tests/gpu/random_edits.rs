@@ -22,6 +22,9 @@ fn mesh(rng: &mut Rng) -> MeshData {
 }
 
 fn light(rng: &mut Rng) -> Light {
+    if rng.u32(..4) == 0 {
+        return Light::directional(point(rng, -3.0).as_vec3(), 10.0);
+    }
     let light = Kind::BOTH[rng.usize(..2)].light(point(rng, 2.0), point(rng, -1.0), rng.u8(..3) as f32 * 0.06);
     Light { range_m: 4.0 + 8.0 * rng.f32(), ..light }
 }

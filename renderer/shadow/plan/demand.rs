@@ -182,9 +182,7 @@ impl Survey<'_> {
         for &light in self.stack[first..].iter().filter(|&&light| self.sources[light].casts_shadow) {
             let source = &self.sources[light];
             let (lens, offset) = (&source.lens, centre - source.data.position);
-            let farthest =
-                lens.sun_m().map_or(distance(source), |sun| 1.15 * (sun + offset.dot(source.data.direction))) + radius;
-            let reach = half + source.widest_kernel(farthest.min(source.data.range_m));
+            let reach = half + source.widest_kernel(offset, radius);
             let pixels_per_tangent = distance(source).min(source.data.range_m) / pixel_m;
             let error = pixels * (illuminance(source) / total).max(LEAST_SHARE).powi(2) * pixels_per_tangent;
             let demand = |face, share: f32| Demand {

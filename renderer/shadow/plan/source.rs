@@ -22,6 +22,7 @@ pub(super) struct Source {
     pub casts_shadow: bool,
     /// Without its `first_face`.
     pub data: LightData,
+    world: Aabb,
 }
 
 impl Lens {
@@ -97,12 +98,20 @@ impl Source {
             }
             _ => {}
         }
-        Self { id, number, lens: Lens { optics, ..lens }, casts_shadow, data }
+        Self { id, number, lens: Lens { optics, ..lens }, casts_shadow, data, world }
     }
 
-    /// The widest kernel at a distance, as `kernel_radius` in `include/atlas.glsl` has it.
-    pub fn widest_kernel(&self, distance_m: f32) -> f32 {
-        let LightData { radius_m, nearest, min_kernel_m, max_kernel_m, .. } = self.data;
+    /// The widest kernel in a ball at `offset` from the light, as `kernel_radius` in `include/atlas.glsl` has it.
+    pub fn widest_kernel(&self, offset: Vec3, ball_m: f32) -> f32 {
+        let LightData { radius_m, nearest, min_kernel_m, max_kernel_m, range_m, direction, sun_m, .. } = self.data;
+        if sun_m > 0.0 {
+            // No blocker is farther off than where the last of the sun's rays enters the world.
+            let (tangent, centre) = (radius_m / sun_m, (self.world.centre() - self.lens.position).as_vec3());
+            let walls = self.world.half().as_vec3() + (offset - centre) * direction.signum() + ball_m;
+            let farthest = (walls / (direction.abs() - tangent).max(Vec3::splat(1e-6))).min_element();
+            return (tangent * farthest.clamp(0.0, sun_m / 4.0)).clamp(min_kernel_m, max_kernel_m);
+        }
+        let distance_m = (offset.length() + ball_m).min(range_m);
         (radius_m * (distance_m * nearest - 1.0)).clamp(min_kernel_m, max_kernel_m).min(WIDEST_KERNEL * distance_m)
     }
 
