@@ -28,6 +28,8 @@ const SMALL_PIXELS: f32 = 1024.0;
 const MOST_PIXELS_PER_TANGENT: f32 = 131_072.0;
 /// Each cascade serves pixels up to this many times the size of those of the one before.
 const CASCADE_STEP: f32 = 3.0;
+/// Doubles a cascade's side, as a sun seldom moves and its cascades are square while the view is a wedge.
+const CASCADE_WEIGHT: f32 = 8.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Demand {
@@ -194,7 +196,7 @@ impl Survey<'_> {
                 self.sun_demands
                     .entry((light, pixel_m.log(CASCADE_STEP).floor() as i32))
                     .or_default()
-                    .add(demand(0, 1.0));
+                    .add(demand(0, CASCADE_WEIGHT));
                 continue;
             }
             let seen = lens.faces_facing(offset, half, 1.0);
