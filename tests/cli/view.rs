@@ -139,7 +139,7 @@ fn a_changed_file_is_reloaded_and_a_bad_one_keeps_the_scene() {
 
     folder.write("scene.gltf", "{ not glTF");
     window.wait_to_say("error: ");
-    let is_red = |pixel: &image::Rgb<u8>| pixel[0] > 200 && pixel[1] < 40;
+    let is_red = |pixel: &image::Rgb<u8>| pixel[0].saturating_sub(pixel[1]) > 100;
     window.wait_to_show("the error", |shot| shot.to_rgb8().pixels().any(is_red));
     assert!(same(&window.saved_picture(), &first));
 

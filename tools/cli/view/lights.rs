@@ -96,11 +96,12 @@ fn edit(ui: &mut Ui, light: &mut Light, scale_m: f64) {
         }
         ui.checkbox(&mut light.casts_shadow, "Casts shadows");
     });
-    row(ui, "Intensity", |ui| amount(ui, &mut light.intensity, if is_sun { " lx" } else { " cd" }, 1e-3));
+    let (unit, least_step) = if is_sun { (" lx", 1e-3) } else { (" cd", 1e-4 * scale_m.powi(2) as f32) };
+    row(ui, "Intensity", |ui| amount(ui, &mut light.intensity, unit, least_step));
     if !is_sun {
         row(ui, "Position", |ui| {
             for metres in light.position.as_mut() {
-                ui.add(DragValue::new(metres).speed(scale_m / 500.0).max_decimals(3));
+                ui.add(DragValue::new(metres).speed(scale_m / 500.0));
             }
         });
         row(ui, "Radius", |ui| amount(ui, &mut light.radius_m, " m", scale_m as f32 * 1e-4));

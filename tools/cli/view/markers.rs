@@ -87,7 +87,7 @@ fn describe(state: &State, pixel: UVec2, hit: Hit) -> String {
         None => vec!["Select a light to find its atlas texel".into()],
     };
     let texels = if texels.is_empty() { "In none of the light's faces".into() } else { texels.join("\n") };
-    format!("Pixel {pixel}  {}\nAt {:.3} m\n{texels}", terminal::printable(name), hit.position)
+    format!("Pixel {pixel}  {}\nAt {:.4} m\n{texels}", terminal::printable(name), hit.position)
 }
 
 /// Marks the inspected point, or a texel of it.

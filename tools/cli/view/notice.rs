@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use egui::{Align2, Area, Frame, Id, Rect, RichText, Ui, vec2};
+use egui::{Align2, Area, Color32, Frame, Id, Rect, RichText, Ui, vec2};
 
 use crate::terminal;
 
@@ -55,8 +55,9 @@ impl Notice {
                 ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()));
                 RichText::new(&*text).strong()
             }
-            Self::Failed(text) => RichText::new(Vec::from_iter(text.lines().take(MOST_LINES)).join("\n"))
-                .color(ui.visuals().error_fg_color),
+            Self::Failed(text) => {
+                RichText::new(Vec::from_iter(text.lines().take(MOST_LINES)).join("\n")).color(Color32::LIGHT_RED)
+            }
         };
         let area = Area::new(Id::new("notice")).pivot(Align2::LEFT_BOTTOM);
         area.fixed_pos(picture.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {

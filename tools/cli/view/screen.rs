@@ -99,10 +99,14 @@ impl Screen {
     pub fn use_shaders(&mut self, shaders: Shaders) -> antumbra::Result<()> {
         let gpu = self.swapchain.gpu();
         let earlier = gpu.set_shaders(shaders);
-        let renderer = Renderer::new(gpu).inspect_err(|_| _ = gpu.set_shaders(earlier))?;
-        let painter = &mut self.painter;
-        (painter.view, painter.renderer, painter.drawn) = (renderer.view(), renderer, None);
+        self.painter.renderer = Renderer::new(gpu).inspect_err(|_| _ = gpu.set_shaders(earlier))?;
+        self.renew_view();
         Ok(())
+    }
+
+    /// Drops the cached faces, to which another scene would look like this one on the move.
+    pub fn renew_view(&mut self) {
+        (self.painter.view, self.painter.drawn) = (self.painter.renderer.view(), None);
     }
 
     /// Fails on a validation message or a leak.

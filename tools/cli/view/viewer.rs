@@ -206,6 +206,7 @@ impl Viewer {
     fn take_scene(&mut self, options: Options, stage: Result<Stage>) -> Result<String> {
         let is_reload = options.scene.file == self.options.scene.file;
         self.state.replace_stage(stage?, options.scene.time, is_reload);
+        self.screen.renew_view();
         self.options = options;
         if !is_reload {
             self.follow_file();
