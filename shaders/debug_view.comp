@@ -50,7 +50,7 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     }
     if (!receiver.receives || most == 0.0) return vec3(0.0);
     LightData light = lights[brightest.light];
-    brightest.bound = Bound(light.only_face, light.nearest, vec2(0.0), 4.0);
+    if (brightest.state == LIT) return NO_BLOCKER;
     Shadow shadow = shadow_at(light, brightest.bound, receiver, spiral_of(pixel));
     if (shadow.blocker_m < 0.0) return NO_BLOCKER;
     float pixels = shadow.half_width_m / pixel_size_at(receiver.position);
