@@ -50,6 +50,7 @@ impl Instance {
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("the instance")?;
         let has_debug_utils =
             validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
+        let presents = !extensions.is_empty();
         let extensions = [extensions, has_debug_utils.then_some(debug_utils::NAME.as_ptr()).as_slice()].concat();
         let layers = Vec::from_iter(layer.into_iter().chain(validate.then_some(VALIDATION_LAYER)).map(CStr::as_ptr));
         let application =
@@ -63,6 +64,9 @@ impl Instance {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if validate => return Err(Error::NoValidationLayer),
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if layer.is_some() => return Err(Error::NoRenderDoc),
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(no_driver()),
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if presents => {
+                return Err(Error::NoDevice("no driver can present to this window system".into()));
+            }
             other => other.during("the instance")?,
         };
         let mut instance = Self { raw, messages: Arc::default(), has_debug_utils, messenger: None, entry: Some(entry) };
