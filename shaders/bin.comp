@@ -88,7 +88,7 @@ Tally list_lights(uint index, Tile tile, uint words, uint first, float total, fl
             if (pair < view.pair_capacity) {
                 pairs[pair].light = at;
                 pairs[pair].state = index;
-                pairs[pair].bound.effort = clamp(sqrt(own / total), 0.1, 1.0);
+                pairs[pair].bound.effort = clamp(pow(own / total, 0.75), 0.08, 1.0);
             }
             tally.count += 1u;
             tally.importance += own;

@@ -1,13 +1,13 @@
 #version 460
 // Fills the blocks of the mask, a few to each workgroup, and says how widely each pixel may be smoothed.
 #extension GL_KHR_shader_subgroup_arithmetic : require
-#define BLOCKS_ACCESS writeonly
 #include "include/filter.glsl"
 #include "include/lights.glsl"
 #include "include/mask_format.glsl"
 #include "include/work.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
+layout(binding = 8) writeonly buffer Blocks { uint16_t block_codes[]; };
 
 // The change in position, along the surface, to the next pixel on an axis of the screen.
 vec3 pixel_step(Receiver receiver, vec3 axis) {
@@ -34,17 +34,23 @@ void main() {
         Receiver receiver = receiver_at(tile_origin(tile) + ivec2(gl_LocalInvocationID.xy));
         vec3 right = pixel_step(receiver, view.right), down = pixel_step(receiver, view.down);
         // Smoothing reads a little way past where the light ends.
-        vec3 margin = vec3(8.0 * pixel_size_at(receiver.position));
+        float margin = 8.0 * pixel_size_at(receiver.position);
         do {
             Pair pair = pairs[block_owners[block].pair];
             LightData light = lights[pair.light];
             uint code = CODE_UNUSED;
-            if (receiver.receives && reaches(light, receiver.position - margin, receiver.position + margin)) {
+            vec3 offset = offset_to(light, receiver.position);
+            bool in_range = dot(offset, offset) < square(light.range_m + margin);
+            if (light.cos_outer > -1.0) in_range = in_range && outside_cone(light, -offset) <= margin;
+            if (receiver.receives && in_range) {
                 Shadow shadow = shadow_at(light, pair.bound, receiver, spiral);
-                vec3 to_light = normalize(offset_to(light, receiver.position));
-                uint widths = smoothing_width(right, to_light, shadow.half_width_m)
-                    | smoothing_width(down, to_light, shadow.half_width_m) << 2;
-                code = encode_visibility(shadow.visibility) | (shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths);
+                code = encode_visibility(shadow.visibility);
+                uint widths = WIDTH_1 | WIDTH_1 << 2;
+                if (shadow.half_width_m > 0.0) {
+                    widths = smoothing_width(right, normalize(offset), shadow.half_width_m)
+                        | smoothing_width(down, normalize(offset), shadow.half_width_m) << 2;
+                }
+                code |= shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths;
                 code |= shadow.averted ? CODE_UNUSED : 0u;
                 taps += shadow.taps;
             }

@@ -102,13 +102,15 @@ void main() {
     // The pixels of a tile that spans a gap in depth, or the terminator, each search for themselves.
     if (subject.height > 0.0 && distance(tile.low, tile.high) < 30.0 * pixel_m + radius
         && tile.spread_m < 4.0 * pixel_m + 0.25 * radius) {
-        vec2 depths = vec2(1.0);
+        // With no blocker, or a kernel too small to matter, the centre tap decides.
+        vec2 depths = vec2(0.0);
         if (radius > least_radius(kernel, bound, pixel_m)) {
             float every_texel = 0.5 * square((radius + tile_m) / kernel.texel_m) + 4.0;
             taps = int(min(every_texel, 16.0 * float(view.search_taps) * square(bound.effort) + 6.0));
             Blockers blockers = find(light, subject, kernel, bound.nearest, radius, tile_m, taps);
             if (blockers.moments.x > 0.0) depths = layer_depths(blockers, bound.effort, pixel_m / radius);
         }
+        if (depths.x == 0.0) pairs[owner.pair].bound.nearest = 0.0;
         pairs[owner.pair].bound.layers = mix(vec2(1.0 / subject.distance_m), vec2(bound.nearest), depths);
     }
     COUNT_TAPS(uint(taps));

@@ -44,7 +44,7 @@ vec3 reflected(Surface surface, vec3 to_eye, vec3 to_light) {
     float specular = ggx_distribution(alpha_squared, clamp(dot(surface.normal, halfway), 0.0, 1.0))
         * smith_visibility(alpha_squared, n_l, n_v);
     float grazing = schlick_weight(clamp(dot(to_eye, halfway), 0.0, 1.0));
-    vec3 dielectric = mix(surface.base_color / PI, vec3(specular), mix(DIELECTRIC_REFLECTANCE, 1.0, grazing));
+    vec3 dielectric = mix(surface.base_color * (1.0 / PI), vec3(specular), mix(DIELECTRIC_REFLECTANCE, 1.0, grazing));
     vec3 metal = mix(surface.base_color, vec3(1.0), grazing) * specular;
     return mix(dielectric, metal, surface.metallic) * n_l;
 }

@@ -31,6 +31,11 @@ mat3 normal_matrix(mat3 m, out float handedness) {
     return cofactors * handedness;
 }
 
+// The nearest whole number to one from 0 to 2²³. Adding 2²³ leaves it in the low bits, which is quicker than a
+// conversion, as that has to saturate.
+uint rounded(float x) { return floatBitsToUint(x + 8388608.0) & 0x7FFFFFu; }
+uvec2 rounded(vec2 v) { return uvec2(rounded(v.x), rounded(v.y)); }
+
 // Rec. 709.
 float luminance_of(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
 
@@ -56,16 +61,18 @@ vec3 decode_direction(vec2 code) {
 
 // A texel of the receiver image: the face normal, and in the lowest bit whether shadows fall there.
 uint encode_receiver(vec3 face_normal, bool receives) {
-    uvec2 code = uvec2(encode_direction(face_normal) * 32766.0 + 0.5);
+    uvec2 code = rounded(encode_direction(face_normal) * 32766.0);
     return code.x << 16 | code.y << 1 | uint(receives);
 }
 
 // The same for a facet of a smooth surface that bulges above it. The normal gives up 8 bits to the bulge's logarithm.
 const uint FACET = 1u << 31;
+// The upper 12 bits of the float 2⁻²², which serve as its logarithm.
+const int LEAST_BULGE = (127 - 22) * 8;
 
 uint encode_facet(vec3 face_normal, bool receives, float bulge_m) {
-    uvec2 code = uvec2(encode_direction(face_normal) * 2046.0 + 0.5);
-    uint bulge = uint(clamp(ceil(8.0 * (log2(bulge_m) + 22.0)), 0.0, 255.0));
+    uvec2 code = rounded(encode_direction(face_normal) * 2046.0);
+    uint bulge = uint(clamp((floatBitsToInt(bulge_m) >> 20) + 1 - LEAST_BULGE, 0, 255));
     return FACET | bulge << 23 | code.x << 12 | code.y << 1 | uint(receives);
 }
 
@@ -75,7 +82,6 @@ vec3 decode_face_normal(uint code) {
     return decode_direction(mix(flat_code, facet_code, bvec2(code >= FACET)));
 }
 
-// A float's bits are close to its logarithm, and never less.
 float decode_bulge(uint code) { return code >= FACET
-    ? uintBitsToFloat((code >> 23 & 0xFFu) + (127u - 22u) * 8u << 20) : 0.0; }
+    ? uintBitsToFloat((code >> 23 & 0xFFu) + uint(LEAST_BULGE) << 20) : 0.0; }
 #endif

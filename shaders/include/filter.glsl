@@ -84,19 +84,27 @@ float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral
 }
 
 int tap_count(Bound bound, float texels, uint most) {
-    return int(bound.effort * min(2.0 + view.taps_per_texel * texels, float(most)) + 0.9);
+    return int(rounded(max(bound.effort * min(2.0 + view.taps_per_texel * texels, float(most)) + 0.4, 1.0)));
 }
 
 Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral) {
     Subject subject = subject_of(light, receiver);
     float distance_m = subject.distance_m;
     Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, is_averted(light, subject.height, distance_m, subject.bulge_m > 0.0));
-    if (!shadow.averted) {
+    if (bound.nearest == 0.0) {
+        uint face = bound.face;
+        Probe probe = centre_probe(light, face, subject);
+        Tap centre = tap(probe, into_face(light, face, subject.position));
+        float ratio = distance_ratio(centre);
+        shadow.visibility = shadow.averted ? 0.0 : 1.0 - blend(centre, centre.blocked);
+        shadow.blocker_m = ratio > 0.0 && !shadow.averted ? max(distance_m - distance_m / ratio, 0.0) : -1.0;
+        shadow.taps = 1u;
+    } else if (!shadow.averted) {
         Kernel kernel = kernel_of(light, bound.face, subject);
         float least = least_radius(kernel, bound, pixel_size_at(receiver.position));
         bool searches = bound.layers.x == 0.0;
         vec2 ratios = distance_m * (searches ? vec2(bound.nearest, 0.0) : bound.layers);
-        float radius = bound.nearest > 0.0 ? kernel_radius(light, distance_m, ratios.x) : 0.0;
+        float radius = kernel_radius(light, distance_m, ratios.x);
         float far_radius = kernel_radius(light, distance_m, ratios.y), hidden = 0.0;
         Layers layers = Layers(vec2(0.0, far_radius > least ? far_radius : 0.0), 0.0, vec2(0.0));
         if (radius - far_radius > least && !searches) layers.split = 0.5 * (max(ratios.y, 1.0) + ratios.x);

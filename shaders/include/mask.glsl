@@ -12,6 +12,9 @@
 #include "lights.glsl"
 #include "mask_format.glsl"
 
+// Two codes to a word.
+layout(binding = 8) readonly buffer Blocks { uint block_words[]; };
+
 TileList list_of(uvec2 tile) { return tile_lists[tile.y * view.tiles.x + tile.x]; }
 
 TileList list_at(ivec2 pixel) { return list_of(uvec2(pixel) / TILE); }
@@ -40,7 +43,8 @@ float visibility_of(Pair pair, LightData light, Receiver receiver, ivec2 pixel) 
     float visibility = pair.state == LIT ? 1.0 : 0.0;
     if (pair.state < UNFILTERED) {
         uvec2 within = uvec2(pixel) % TILE;
-        visibility = decode_visibility(uint(block_codes[(pair.state * TILE + within.y) * TILE + within.x]));
+        uint word = block_words[((pair.state * TILE + within.y) * TILE + within.x) / 2u];
+        visibility = decode_visibility(word >> 16u * (within.x & 1u) & 0xFFFFu);
     } else if (pair.state == UNFILTERED) {
         if (receiver.receives && reaches(light, receiver.position, receiver.position)) {
             visibility = filter_directly(light, pair.bound, receiver, pixel);

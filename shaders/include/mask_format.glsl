@@ -11,12 +11,8 @@
 #ifndef PAIRS_ACCESS
 #define PAIRS_ACCESS readonly
 #endif
-#ifndef BLOCKS_ACCESS
-#define BLOCKS_ACCESS readonly
-#endif
 layout(binding = 6) LISTS_ACCESS buffer TileLists { TileList tile_lists[]; };
 layout(binding = 7) PAIRS_ACCESS buffer Pairs { Pair pairs[]; };
-layout(binding = 8) BLOCKS_ACCESS buffer Blocks { uint16_t block_codes[]; };
 
 const uint LIT = 0xFFFFFFFFu;
 const uint DARK = 0xFFFFFFFEu;
@@ -36,6 +32,6 @@ const uint WIDTH_5 = 3u;
 const uint CODE_UNUSED = 16u;
 const float CODE_STEPS = 2047.0;
 
-uint encode_visibility(float visibility) { return uint(int(visibility * CODE_STEPS + 0.5)) << 5; }
+uint encode_visibility(float visibility) { return rounded(visibility * CODE_STEPS) << 5; }
 float decode_visibility(uint code) { return float(int(code >> 5)) * (1.0 / CODE_STEPS); }
 #endif

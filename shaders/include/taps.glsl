@@ -47,6 +47,14 @@ Probe probe_of(LightData light, uint index, Subject subject) {
         threshold_of(face, to_light, subject.distance_m - offset));
 }
 
+// The probe of the face that holds the subject itself, and that face. The two paths stay apart so that the common one
+// reads one record for all pixels.
+Probe centre_probe(LightData light, inout uint face, Subject subject) {
+    if (face != ANY_FACE) return probe_of(light, face, subject);
+    face = face_toward(light, subject.position);
+    return probe_of(light, face, subject);
+}
+
 struct Tap {
     // 1 for each of four texels that is a blocker.
     vec4 blocked;
@@ -108,8 +116,7 @@ struct Kernel {
 
 Kernel kernel_of(LightData light, uint face, Subject subject) {
     bool crosses_faces = face == ANY_FACE;
-    if (crosses_faces) face = face_toward(light, subject.position);
-    Probe probe = probe_of(light, face, subject);
+    Probe probe = centre_probe(light, face, subject);
     vec3 in_face = into_face(light, face, subject.position),
         centre = mix(in_face, subject.position, bvec3(crosses_faces));
     mat2x3 axes = axes_across(centre * (1.0 / subject.distance_m));
