@@ -69,7 +69,7 @@ struct Tally {
 };
 
 // Tallies the tile's lights that are not below `cut`, and lists those that fit from `first` on. The errors of several
-// lights partly cancel, so each one's taps follow the root of its share of `total`.
+// lights partly cancel, so each one's taps fall with its share of `total`.
 Tally list_lights(uint index, Tile tile, uint words, uint first, float total, float cut, vec4 trial_cuts) {
     Tally tally = Tally(0u, 0.0, 0.0, uvec4(0u), vec4(0.0));
     for (uint word = 0u; word < words; ++word) {

@@ -38,18 +38,26 @@ Pair list_entry(TileList list, uint index) {
     return pair;
 }
 
+// For any pair but an UNFILTERED one.
+float stored_visibility(Pair pair, ivec2 pixel) {
+    if (pair.state >= UNFILTERED) return float(pair.state == LIT);
+    uvec2 within = uvec2(pixel) % TILE;
+    uint word = block_words[((pair.state * TILE + within.y) * TILE + within.x) / 2u];
+    return decode_visibility(word >> 16u * (within.x & 1u) & 0xFFFFu);
+}
+
+float strengthened(float visibility, LightData light, Receiver receiver) {
+    return receiver.receives ? mix(1.0, visibility, light.strength) : 1.0;
+}
+
 // The share of the light that arrives, with its shadow strength applied.
 float visibility_of(Pair pair, LightData light, Receiver receiver, ivec2 pixel) {
-    float visibility = pair.state == LIT ? 1.0 : 0.0;
-    if (pair.state < UNFILTERED) {
-        uvec2 within = uvec2(pixel) % TILE;
-        uint word = block_words[((pair.state * TILE + within.y) * TILE + within.x) / 2u];
-        visibility = decode_visibility(word >> 16u * (within.x & 1u) & 0xFFFFu);
-    } else if (pair.state == UNFILTERED) {
+    float visibility = stored_visibility(pair, pixel);
+    if (pair.state == UNFILTERED) {
         if (receiver.receives && reaches(light, receiver.position, receiver.position)) {
             visibility = filter_directly(light, pair.bound, receiver, pixel);
         }
     }
-    return receiver.receives ? mix(1.0, visibility, light.strength) : 1.0;
+    return strengthened(visibility, light, receiver);
 }
 #endif

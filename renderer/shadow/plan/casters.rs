@@ -10,9 +10,9 @@ use crate::assets::Placement;
 use crate::scene::{AlphaMode, CHUNK_TRIANGLES, InstanceId, MaterialId, MeshId, Scene};
 use crate::space::Aabb;
 
-/// How far a simplified caster may be from the true one, in texels. It is within the clearance that the filter
-/// allows, so a surface is not shaded by its own stand-in.
-const SIMPLIFYING_TEXELS: f32 = 0.15;
+/// How far a simplified caster may be from the true one, in texels, by the sum of the simplifier's estimates. It moves
+/// mostly inwards, so the filter's clearance keeps a surface from being shaded by its own stand-in.
+const SIMPLIFYING_TEXELS: f32 = 0.3;
 
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
