@@ -52,10 +52,10 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     LightData light = lights[brightest.light];
     if (brightest.state == LIT) return NO_BLOCKER;
     Shadow shadow = shadow_at(light, brightest.bound, receiver, spiral_of(pixel));
-    if (shadow.blocker_m < 0.0) return NO_BLOCKER;
+    if (shadow.blocker_m < 0.0 || shadow.visibility == 1.0) return NO_BLOCKER;
     float pixels = shadow.half_width_m / pixel_size_at(receiver.position);
-    return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m
-        / (distance(receiver.position, light.position) + 0.1 * light.sun_m), 0.0);
+    float light_m = distance(receiver.position, light.position) + 0.1 * light.sun_m;
+    return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / light_m, 0.0);
 }
 
 // The share of the tile's lights that are filtered (red), proved lit (green) and proved dark (blue). Those that

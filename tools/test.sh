@@ -82,7 +82,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 lint
-run cargo test --workspace
+run cargo test --workspace --no-fail-fast
 if has micromamba; then test_synchronization; fi
 test_sample
 if has_renderdoc; then test_captures; fi

@@ -182,7 +182,7 @@ fn a_debug_view_can_show_one_light_at_any_quality() {
 fn the_other_debug_views_are_pictures() {
     let folder = Folder::new();
     for view in ["penumbra", "atlas", "tiles"] {
-        let picture = folder.render(&format!("scene.gltf --show {view}"), "view.png");
+        let picture = folder.render(&format!("scene.gltf --show {view} --light 0"), "view.png");
         assert!(picture.color() == ColorType::Rgb8 && !is_blank(&picture), "{view}");
     }
 }
