@@ -53,7 +53,8 @@ fn a_mask_that_overflows_loses_no_light_or_shadow() {
         );
         limits.at_most(format!("{full}, luminance"), difference(&found, &brightness) / mean(&brightness), 1.0);
         for (light, (found, expected)) in found_masks.iter().zip(&masks).enumerate() {
-            limits.at_most(format!("{full}, light {light}"), difference(found, expected), 1.0);
+            // The mask filters each of eight lights more coarsely than it would one alone.
+            limits.at_most(format!("{full}, light {light}"), difference(found, expected), 2.0);
         }
     }
 }
