@@ -3,6 +3,8 @@
 layouts! {
     /// The side of a screen tile, in pixels.
     const TILE: u32 = 8;
+    /// How many parts the pixels of a tile are sorted into.
+    const PARTS: usize = 3;
     /// The side of the depth pyramid's finest cells, in texels.
     const CELL: u32 = 8;
     /// The most lights that may reach the view at once.
@@ -53,6 +55,7 @@ layouts! {
         tiles: UVec2,
         atlas_texel: Vec2,
         pair_capacity: u32,
+        job_capacity: u32,
         block_capacity: u32,
         /// The most taps in a blocker search.
         search_taps: u32,
@@ -138,9 +141,9 @@ layouts! {
         cells: u32,
     }
 
-    /// What the pixels of a screen tile have in common.
-    struct Tile {
-        /// Their box; `low` exceeds `high` if the tile shows nothing.
+    /// Pixels of a tile that lie close together, and what they have in common.
+    struct Part {
+        /// Their box; `low` exceeds `high` if there are none.
         low: Vec3,
         high: Vec3,
         /// One pixel's position and face normal.
@@ -152,6 +155,13 @@ layouts! {
         spread_normal: f32,
         /// 1 if any pixel is on a facet of a smooth surface.
         has_facets: u32,
+        /// A bit for each pixel of the tile, row by row.
+        members: UVec2,
+    }
+
+    /// A screen tile. Its parts keep an object's edge apart from what is seen behind it.
+    struct Tile {
+        parts: [Part; PARTS],
         /// A byte for each row, then for each column, whose bit i says that pixels i and i + 1 are on one surface.
         links: [u32; 4],
     }
@@ -162,11 +172,11 @@ layouts! {
         count: u32,
     }
 
-    /// Where the blockers of a tile can be.
+    /// Where the blockers of some pixels can be.
     struct Bound {
-        /// The face that holds all of its taps.
+        /// The face that holds all of their taps.
         face: u32,
-        /// The greatest inverse distance of one that can reach it; 0 if none can.
+        /// The greatest inverse distance of one that can reach them; 0 if none can.
         nearest: f32,
         /// The inverse distances of a near and a far layer of them, which are equal if one will do. 0 if each
         /// pixel has to search for its own.
@@ -178,20 +188,31 @@ layouts! {
     /// A light that reaches a tile.
     struct Pair {
         light: u32,
-        /// The tile, until classification puts a verdict or the index of a block of the mask here.
+        /// The tile and a bit for each part that is reached, until classification puts a verdict or the index of a
+        /// block of the mask here.
         state: u32,
+        /// For the whole tile.
         bound: Bound,
     }
 
-    /// Whose pixels a block of the mask holds.
-    struct BlockOwner {
-        tile: u32,
+    /// What is known of one light's shadow on one part of a tile.
+    struct PartJob {
+        verdict: u32,
+        bound: Bound,
+    }
+
+    /// A pair that classification left open.
+    struct Job {
         pair: u32,
+        tile: u32,
+        light: u32,
+        parts: [PartJob; PARTS],
     }
 
     struct CounterData {
         /// Those asked for, which may be more than fit.
         pairs: u32,
+        jobs: u32,
         blocks: u32,
         lit: u32,
         dark: u32,

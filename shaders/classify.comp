@@ -5,7 +5,7 @@
 // The bound sets the size of the tile's footprint in the atlas, and the footprint's depths tighten the bound.
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #define PAIRS_ACCESS
-#define OWNERS_ACCESS writeonly
+#define JOBS_ACCESS writeonly
 #include "include/footprint.glsl"
 #include "include/lights.glsl"
 #include "include/mask_format.glsl"
@@ -90,26 +90,27 @@ uint classify(LightData light, Patch tile, inout Bound bound) {
 void main() {
     uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
     if (index >= min(counters.pairs, view.pair_capacity)) return;
-    uint tile = pairs[index].state, state = LIT;
-    LightData light = lights[pairs[index].light];
-    Bound bound = Bound(light.only_face, light.nearest, vec2(0.0), pairs[index].bound.effort);
-    if (light.first_face != NO_FACES) {
-        state = classify(light, patch_of(light, tiles[tile]), bound);
-        if (view.skips_tiles == 0u) state = UNFILTERED;
+    Job job;
+    job.pair = index;
+    job.tile = pairs[index].state >> PARTS;
+    job.light = pairs[index].light;
+    LightData light = lights[job.light];
+    Bound start = Bound(light.only_face, light.nearest, vec2(0.0), pairs[index].bound.effort), whole = start;
+    [[unroll]] for (uint i = 0u; i < PARTS; ++i) job.parts[i] = PartJob(UNREACHED, start);
+
+    uint reached = light.first_face == NO_FACES ? 0u : pairs[index].state & (1u << PARTS) - 1u;
+    for (uint left = reached; left != 0u; left &= left - 1u) {
+        uint part = findLSB(left);
+        Bound bound = start;
+        uint verdict = classify(light, patch_of(light, tiles[job.tile].parts[part]), bound);
+        if (view.skips_tiles == 0u) verdict = UNFILTERED;
+        [[unroll]] for (uint i = 0u; i < PARTS; ++i) if (i == part) job.parts[i] = PartJob(verdict, bound);
+        whole.face = left == reached || bound.face == whole.face ? bound.face : ANY_FACE;
+        whole.nearest = left == reached ? bound.nearest : max(whole.nearest, bound.nearest);
     }
-    uvec3 own = uvec3(state == UNFILTERED, state == LIT, state == DARK || state == AVERTED);
-    uvec3 counts = subgroupAdd(own);
-    uint first_block = 0u;
-    if (subgroupElect()) {
-        first_block = atomicAdd(counters.blocks, counts.x);
-        atomicAdd(counters.lit, counts.y);
-        atomicAdd(counters.dark, counts.z);
-    }
-    uint block = subgroupMax(first_block) + subgroupExclusiveAdd(own.x);
-    if (state == UNFILTERED && block < view.block_capacity) {
-        state = block;
-        block_owners[block] = BlockOwner(tile, index);
-    }
+    uint state = reached == 0u ? LIT : verdict_of(job.parts), ticket;
+    COUNT_PAIR(state, counters.jobs, ticket);
+    if (state == UNFILTERED && ticket < view.job_capacity) jobs[ticket] = job;
     pairs[index].state = state;
-    pairs[index].bound = bound;
+    pairs[index].bound = whole;
 }

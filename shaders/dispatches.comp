@@ -1,5 +1,5 @@
 #version 460
-// Turns the counts of pairs and blocks into the sizes of the dispatches that work on them.
+// Turns the counts of pairs, jobs and blocks into the sizes of the dispatches that work on them.
 #include "include/view.glsl"
 #include "include/work.glsl"
 
@@ -13,6 +13,7 @@ uvec3 groups_for(uint items, uint per_group) {
 
 void main() {
     uint pairs = min(counters.pairs, view.pair_capacity), blocks = min(counters.blocks, view.block_capacity);
-    dispatches = DispatchData(groups_for(pairs, 64u), groups_for(blocks, 64u), groups_for(blocks, BLOCKS_PER_GROUP),
+    uint jobs = min(counters.jobs, view.job_capacity);
+    dispatches = DispatchData(groups_for(pairs, 64u), groups_for(jobs, 64u), groups_for(blocks, BLOCKS_PER_GROUP),
         groups_for(blocks, 64u / TILE));
 }

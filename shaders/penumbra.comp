@@ -30,33 +30,42 @@ void main() {
     uint taps = 0u;
     for (uint block = first; block < end;) {
         // A tile's blocks mostly follow one another.
-        uint tile = block_owners[block].tile;
+        uint tile = jobs[block_jobs[block]].tile;
         Receiver receiver = receiver_at(tile_origin(tile) + ivec2(gl_LocalInvocationID.xy));
         vec3 right = pixel_step(receiver, view.right), down = pixel_step(receiver, view.down);
+        uint own_part = PARTS;
+        [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
+            own_part = receiver.receives && is_member(tiles[tile].parts[i].members, gl_LocalInvocationIndex) ? i : own_part;
+        }
         // Smoothing reads a little way past where the light ends.
         float margin = 8.0 * pixel_size_at(receiver.position);
         do {
-            Pair pair = pairs[block_owners[block].pair];
-            LightData light = lights[pair.light];
+            uint job = block_jobs[block];
+            LightData light = lights[jobs[job].light];
             uint code = CODE_UNUSED;
             vec3 offset = offset_to(light, receiver.position);
             bool in_range = dot(offset, offset) < square(light.range_m + margin);
             if (light.cos_outer > -1.0) in_range = in_range && outside_cone(light, -offset) <= margin;
-            if (receiver.receives && in_range) {
-                Shadow shadow = shadow_at(light, pair.bound, receiver, spiral);
-                code = encode_visibility(shadow.visibility);
-                uint widths = WIDTH_1 | WIDTH_1 << 2;
-                if (shadow.half_width_m > 0.0) {
-                    widths = smoothing_width(right, normalize(offset), shadow.half_width_m)
-                        | smoothing_width(down, normalize(offset), shadow.half_width_m) << 2;
+            [[dont_unroll]] for (uint part = 0u; part < PARTS; ++part) {
+                uint verdict = jobs[job].parts[part].verdict;
+                if (verdict != UNFILTERED) {
+                    code = part == own_part ? code_of(verdict) : code;
+                } else if (part == own_part && in_range) {
+                    Shadow shadow = shadow_at(light, jobs[job].parts[part].bound, receiver, spiral);
+                    code = encode_visibility(shadow.visibility);
+                    uint widths = WIDTH_1 | WIDTH_1 << 2;
+                    if (shadow.half_width_m > 0.0) {
+                        widths = smoothing_width(right, normalize(offset), shadow.half_width_m)
+                            | smoothing_width(down, normalize(offset), shadow.half_width_m) << 2;
+                    }
+                    code |= shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths;
+                    code |= shadow.averted ? CODE_UNUSED : 0u;
+                    taps += shadow.taps;
                 }
-                code |= shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths;
-                code |= shadow.averted ? CODE_UNUSED : 0u;
-                taps += shadow.taps;
             }
             block_codes[block * TILE * TILE + gl_LocalInvocationIndex] = uint16_t(code);
             ++block;
-        } while (block < end && block_owners[min(block, end - 1u)].tile == tile);
+        } while (block < end && jobs[block_jobs[min(block, end - 1u)]].tile == tile);
     }
     COUNT_TAPS(taps);
 }

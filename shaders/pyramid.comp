@@ -7,7 +7,7 @@
 
 layout(local_size_x = 64) in;
 layout(push_constant) uniform Params { PyramidParams params; };
-layout(binding = 13) readonly buffer PyramidJobs { PyramidJob jobs[]; };
+layout(binding = 13) readonly buffer PyramidJobs { PyramidJob rectangles[]; };
 
 Cell from_texels(uvec2 position) {
     ivec2 origin = ivec2(position * CELL);
@@ -59,9 +59,9 @@ void main() {
     if (index >= params.cells) return;
     uint low = 0u;
     for (uint count = params.jobs; count > 1u; count -= count / 2u) {
-        if (jobs[low + count / 2u].first <= index) low += count / 2u;
+        if (rectangles[low + count / 2u].first <= index) low += count / 2u;
     }
-    PyramidJob job = jobs[low];
+    PyramidJob job = rectangles[low];
     uvec2 position = job.origin + uvec2((index - job.first) % job.width, (index - job.first) / job.width);
     Cell cell;
     if (params.level == 0u) cell = from_texels(position);

@@ -27,7 +27,7 @@ uint neighbour_word(uint tile, uint light, uint line, uint word) {
     }
     uint state = pairs[low].light == light ? pairs[low].state : UNFILTERED;
     if (state < UNFILTERED) return from_words[(state * TILE + line) * WORDS + word];
-    return (state <= AVERTED ? CODE_UNUSED : encode_visibility(state == LIT ? 1.0 : 0.0)) * TWICE;
+    return code_of(state) * TWICE;
 }
 
 uint line_links(uint tile, uint line) { return tiles[tile].links[2u * params.axis + line / 4u] >> 8u * (line % 4u)
@@ -68,16 +68,16 @@ void main() {
     }
     // A line that is wholly lit or dark stays so, as it would had classification proved it.
     if (any_light && any_shadow && (params.axis == 0u ? widest.x : widest.y >> 2) > WIDTH_1) {
-        BlockOwner owner = block_owners[block];
-        uint light = pairs[owner.pair].light, stride = params.axis == 0u ? 1u : view.tiles.x;
+        uint job = block_jobs[block], tile = jobs[job].tile, light = jobs[job].light;
+        uint stride = params.axis == 0u ? 1u : view.tiles.x;
         // The last pixel of a row or column of tiles is linked to nothing, so no link wraps around.
-        uint links = line_links(owner.tile, line) << 2;
+        uint links = line_links(tile, line) << 2;
         uint before = CODE_UNUSED * TWICE, after = before;
-        if (owner.tile >= stride) links |= line_links(owner.tile - stride, line) >> 6;
-        if ((links & 2u) != 0u) before = neighbour_word(owner.tile - stride, light, line, WORDS - 1u);
+        if (tile >= stride) links |= line_links(tile - stride, line) >> 6;
+        if ((links & 2u) != 0u) before = neighbour_word(tile - stride, light, line, WORDS - 1u);
         if ((links & 2u << TILE) != 0u) {
-            after = neighbour_word(owner.tile + stride, light, line, 0u);
-            links |= line_links(owner.tile + stride, line) << TILE + 2u;
+            after = neighbour_word(tile + stride, light, line, 0u);
+            links |= line_links(tile + stride, line) << TILE + 2u;
         }
         codes[0] = before & 0xFFFFu;
         codes[1] = before >> 16;

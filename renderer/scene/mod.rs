@@ -13,6 +13,7 @@ mod mesh;
 mod pose;
 mod proxy;
 mod section;
+mod solid;
 mod store;
 mod studio;
 mod texture;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use super::MeshData;
+use super::{MeshData, solid};
 use crate::space::Bvh;
 
 /// The most triangles in a chunk. Borders are never simplified, so chunks at different levels meet without cracks.
@@ -26,23 +26,31 @@ pub(crate) struct Proxy {
     pub indices: Vec<u32>,
     /// Each from its finest level.
     chunks: Vec<Vec<Level>>,
+    /// Whether a light outside it sees only front faces.
+    pub is_solid: bool,
 }
 
 impl Proxy {
     /// A mesh that can be posed gets one level, since a pose may part or stretch any of its vertices.
     pub(super) fn new(data: &MeshData, pieces: &Bvh) -> Self {
         let rigid = data.influences.is_empty() && data.morph_targets.is_empty();
+        let mut welded = data.indices.clone();
+        if rigid {
+            let firsts = solid::weld(&data.positions);
+            welded.iter_mut().for_each(|at| *at = firsts[*at as usize]);
+        }
         let mut chunks = Vec::new();
         pieces.groups(
             CHUNK_TRIANGLES,
             |_| Some(()),
             |triangles, ()| {
-                let indices = &data.indices[3 * triangles.start..3 * triangles.end];
+                let indices = &welded[3 * triangles.start..3 * triangles.end];
                 chunks.push(if rigid { levels_of(indices, &data.positions) } else { vec![(0.0, indices.to_vec())] });
             },
         );
         // Level by level, so that neighbours at one level are one run.
-        let mut proxy = Self { indices: Vec::new(), chunks: vec![Vec::new(); chunks.len()] };
+        let is_solid = rigid && solid::is_solid(welded.as_chunks().0, &data.positions);
+        let mut proxy = Self { indices: Vec::new(), chunks: vec![Vec::new(); chunks.len()], is_solid };
         for depth in 0..chunks.iter().map(Vec::len).max().unwrap_or(0) {
             for (levels, made) in proxy.chunks.iter_mut().zip(&chunks) {
                 let Some((error, indices)) = made.get(depth) else { continue };
@@ -63,9 +71,8 @@ impl Proxy {
 
 /// Each level's error and indices, ordered for the vertex cache.
 fn levels_of(indices: &[u32], positions: &[Vec3]) -> Vec<(f32, Vec<u32>)> {
-    // Numbered anew, one vertex to a position, so that the work follows the chunk and not the mesh.
-    let corners = Vec::from_iter(indices.iter().map(|&at| positions[at as usize]));
-    let (count, mut local) = meshopt::generate_vertex_remap(&corners, None);
+    // Numbered anew, so that the work follows the chunk and not the mesh.
+    let (count, mut local) = meshopt::generate_vertex_remap(indices, None);
     let mut originals = vec![0; count];
     local.iter().zip(indices).for_each(|(&local, &original)| originals[local as usize] = original);
     let points = Vec::from_iter(originals.iter().map(|&at| positions[at as usize]));

@@ -5,22 +5,26 @@ use glam::UVec2;
 
 use super::ShadowSettings;
 use crate::error::{Error, Result};
-use crate::shaders::{BlockOwner, CELL, Cell, Pair, TILE, Tile, TileList};
+use crate::shaders::{CELL, Cell, Job, Pair, TILE, Tile, TileList};
 
 const TILE_BYTES: u64 = (size_of::<Tile>() + size_of::<TileList>()) as u64;
 const PAIR_BYTES: u64 = size_of::<Pair>() as u64;
 pub(super) const CODES_PER_BLOCK: usize = (TILE * TILE) as usize;
-/// Smoothing needs a second copy.
-const BLOCK_BYTES: u64 = (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<BlockOwner>()) as u64;
+/// About half of the jobs turn out to need no block.
+const JOBS_PER_BLOCK: u64 = 2;
+/// With its jobs. Smoothing needs a second copy.
+const BLOCK_BYTES: u64 =
+    (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<u32>()) as u64 + JOBS_PER_BLOCK * size_of::<Job>() as u64;
 /// The atlas, a cache of half its size, and every level of the pyramid.
 const TEXEL_BYTES: f64 = 4.0 + 2.07 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
-/// Room for 24 lights on each tile, and a penumbra for 6 of them.
-const AMPLE_TILE_BYTES: u64 = TILE_BYTES + 24 * PAIR_BYTES + 6 * BLOCK_BYTES;
+/// Room for 24 lights on each tile, and a penumbra for 4 of them.
+const AMPLE_TILE_BYTES: u64 = TILE_BYTES + 24 * PAIR_BYTES + 4 * BLOCK_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MaskSize {
     pub tiles: UVec2,
     pub pairs: u32,
+    pub jobs: u32,
     pub blocks: u32,
 }
 
@@ -57,5 +61,6 @@ pub(super) fn divide(
     let every_pair = tile_count * lights.next_power_of_two() as u64;
     let pairs = every_pair.min(spare / 3 / PAIR_BYTES);
     let blocks = pairs.min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES).min(1 << 23);
-    Ok((UVec2::new(padded, height), MaskSize { tiles, pairs: pairs as u32, blocks: blocks as u32 }))
+    let [pairs, jobs, blocks] = [pairs, pairs.min(JOBS_PER_BLOCK * blocks), blocks].map(|count| count as u32);
+    Ok((UVec2::new(padded, height), MaskSize { tiles, pairs, jobs, blocks }))
 }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Gpu, Layout, PassKind, Resource};
 use crate::scene::{LightId, Viewpoint};
 use crate::shaders::{
-    BlockOwner, CounterData, DispatchData, ENDLESS_M, FaceData, LightData, Pair, Tile, TileList, ViewData, slot,
+    CounterData, DispatchData, ENDLESS_M, FaceData, Job, LightData, Pair, Tile, TileList, ViewData, slot,
 };
 
 /// What is sized by the picture.
@@ -22,7 +22,8 @@ pub(super) struct Storage {
     pub pairs: Buffer,
     pub blocks: Buffer,
     pub tiles: Buffer,
-    pub block_owners: Buffer,
+    pub jobs: Buffer,
+    pub block_jobs: Buffer,
     pub transposed_blocks: Buffer,
 }
 
@@ -35,15 +36,15 @@ impl Storage {
             pairs: Buffer::new::<Pair>(gpu, "shadow mask pairs", size.pairs as usize)?,
             blocks: Buffer::new::<[u16; CODES_PER_BLOCK]>(gpu, "shadow mask", blocks)?,
             tiles: Buffer::new::<Tile>(gpu, "tiles", tiles)?,
-            block_owners: Buffer::new::<BlockOwner>(gpu, "shadow mask owners", blocks)?,
+            jobs: Buffer::new::<Job>(gpu, "shadow jobs", size.jobs as usize)?,
+            block_jobs: Buffer::new::<u32>(gpu, "shadow jobs of blocks", blocks)?,
             transposed_blocks: Buffer::new::<[u16; CODES_PER_BLOCK]>(gpu, "shadow mask, transposed", blocks)?,
         })
     }
 
     pub fn bytes(&self) -> u64 {
-        let all =
-            [&self.tile_lists, &self.pairs, &self.blocks, &self.tiles, &self.block_owners, &self.transposed_blocks];
-        all.map(Buffer::size).iter().sum()
+        let Self { size: _, tile_lists, pairs, blocks, tiles, jobs, block_jobs, transposed_blocks } = self;
+        [tile_lists, pairs, blocks, tiles, jobs, block_jobs, transposed_blocks].map(Buffer::size).iter().sum()
     }
 }
 
@@ -102,7 +103,8 @@ impl Mask {
     pub(super) fn all_resources(&self) -> Vec<(u32, Resource<'_>)> {
         let private = [
             (slot::TILES, &self.storage.tiles),
-            (slot::BLOCK_OWNERS, &self.storage.block_owners),
+            (slot::JOBS, &self.storage.jobs),
+            (slot::BLOCK_JOBS, &self.storage.block_jobs),
             (slot::COUNTERS, &self.tables.counters),
             (slot::DISPATCHES, &self.tables.dispatches),
             (slot::PYRAMID, &self.atlas.pyramid),
@@ -162,6 +164,7 @@ impl Mask {
             tiles: size.tiles,
             atlas_texel: Vec2::ONE / self.atlas.depth.size().as_vec2(),
             pair_capacity: size.pairs,
+            job_capacity: size.jobs,
             block_capacity: size.blocks,
             search_taps: preset.search_taps,
             filter_taps: preset.filter_taps,

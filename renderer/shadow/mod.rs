@@ -13,6 +13,7 @@ mod tests;
 use std::sync::Arc;
 
 use ash::vk;
+use budget::MaskSize;
 pub use mask::Mask;
 use mask::{Storage, Tables};
 use passes::{Atlas, FacesPass, MaskPasses, NormalsPass, PyramidPass};
@@ -125,7 +126,7 @@ impl ShadowSystem {
         let planned = ShadowStats { memory_bytes: mask.atlas.bytes() + mask.storage.bytes(), ..plan.stats };
         let counters = frame.read_buffer(&mask.tables.counters)?;
         self.planner = Some((planner, frame.fate()));
-        Ok(frame.later(move |finished| Ok(with_counts(planned, finished.read(counters)[0], mask_size.blocks))))
+        Ok(frame.later(move |finished| Ok(with_counts(planned, finished.read(counters)[0], mask_size))))
     }
 
     /// The last frame's, unless that failed or was abandoned.
@@ -148,13 +149,14 @@ impl ShadowSystem {
     }
 }
 
-fn with_counts(planned: ShadowStats, counters: CounterData, block_capacity: u32) -> ShadowStats {
-    let filtered = counters.blocks.min(block_capacity);
+fn with_counts(planned: ShadowStats, counters: CounterData, size: MaskSize) -> ShadowStats {
+    let filtered = counters.blocks.min(size.blocks);
+    let overflowed = [counters.unlisted, counters.jobs.saturating_sub(size.jobs), counters.blocks - filtered];
     ShadowStats {
         tiles_lit: counters.lit.into(),
         tiles_dark: counters.dark.into(),
         tiles_filtered: filtered.into(),
-        tiles_overflowed: u64::from(counters.blocks - filtered) + u64::from(counters.unlisted),
+        tiles_overflowed: overflowed.into_iter().map(u64::from).sum(),
         taps: counters.taps.into_iter().map(u64::from).sum(),
         ..planned
     }

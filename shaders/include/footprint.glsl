@@ -20,7 +20,7 @@ struct Patch {
     bool has_facets;
 };
 
-Patch patch_of(LightData light, Tile tile) {
+Patch patch_of(LightData light, Part tile) {
     mat3 turn = light.light_from_world;
     vec3 middle = 0.5 * (tile.low + tile.high), half_size = 0.5 * (tile.high - tile.low);
     vec3 centre = middle, anchor = tile.anchor, normal = tile.normal, unused = normal;

@@ -34,4 +34,7 @@ const float CODE_STEPS = 2047.0;
 
 uint encode_visibility(float visibility) { return rounded(visibility * CODE_STEPS) << 5; }
 float decode_visibility(uint code) { return float(int(code >> 5)) * (1.0 / CODE_STEPS); }
+
+// The code of each pixel of a pair that has no block.
+uint code_of(uint state) { return state <= AVERTED ? CODE_UNUSED : encode_visibility(float(state == LIT)); }
 #endif

@@ -36,7 +36,7 @@ fn declare(rust_type: &str, name: &str) -> String {
         return format!("{}[{}]", declare(element, name), length.trim());
     }
     match rust_type {
-        "u32" => format!("uint {name}"),
+        "u32" | "usize" => format!("uint {name}"),
         "f32" => format!("float {name}"),
         glam if glam.ends_with(['2', '3', '4']) => format!("{} {name}", glam.to_lowercase()),
         structure => format!("{structure} {name}"),

@@ -100,8 +100,11 @@ impl Painter<'_> {
         let (placements, FacesPass { solid, cutout }) = (pass.upload(&placements)?, self.pipelines);
         pass.viewport(face.region, face.changed);
         pass.push(solid, &face.params);
-        pass.sides(Sides::Both, false);
         for batch in batches {
+            match batch.key.one_sided {
+                Some(mirrored) => pass.sides(Sides::Front, mirrored),
+                None => pass.sides(Sides::Both, false),
+            }
             let mesh = &self.assets.meshes[batch.key.mesh];
             let streams = self.assets.streams(batch.key.mesh, batch.key.posed, placements);
             if let Some(id) = batch.key.cutout {

@@ -50,13 +50,17 @@ impl MaskPasses {
     pub fn fill(&self, frame: &mut Frame, mask: &Mask, receivers: &Receivers) -> Result<()> {
         let resources = resources(mask, receivers);
         let counted = |offset| Groups::Indirect(&mask.tables.dispatches, offset);
+        // Each of these counts the next one's work.
         let count = |frame: &mut Frame| frame.dispatch(&self.dispatches, &resources, &(), Groups::Grid(UVec2::ONE));
         frame.pass("classify", PassKind::Compute, |frame| {
             count(frame)?;
             frame.dispatch(&self.classify, &resources, &(), counted(offset_of!(DispatchData, classify)))?;
             count(frame)
         })?;
-        frame.compute("search", &self.search, &resources, &(), counted(offset_of!(DispatchData, search)))?;
+        frame.pass("search", PassKind::Compute, |frame| {
+            frame.dispatch(&self.search, &resources, &(), counted(offset_of!(DispatchData, search)))?;
+            count(frame)
+        })?;
         frame.compute("penumbra", &self.penumbra, &resources, &(), counted(offset_of!(DispatchData, penumbra)))?;
         frame.pass("smoothing", PassKind::Compute, |frame| {
             let (blocks, transposed) = (&mask.storage.blocks, &mask.storage.transposed_blocks);

@@ -20,6 +20,8 @@ pub(in crate::shadow) struct CasterKey {
     /// The material, if some fragments may have to be discarded. Otherwise, unless it is posed, the triangles are
     /// the proxy's, which holds only for the mesh at rest.
     pub cutout: Option<MaterialId>,
+    /// Whether it is mirrored, if its front faces hide all of its back faces.
+    pub one_sided: Option<bool>,
     pub mesh: MeshId,
     /// The instance, if it has vertices of its own.
     pub posed: Option<InstanceId>,
@@ -69,6 +71,11 @@ impl<'a> Culler<'a> {
         let stretch =
             axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared()).sqrt()
                 as f32;
+        let whole = mesh.bounds().transformed(&relative);
+        let clear_m = f64::from(self.lens.radius_m + 3.0 * self.lens.near_m());
+        let outside = self.lens.sun_m().is_some() || whole.distance_squared(DVec3::ZERO) > clear_m * clear_m;
+        let solid = mesh.proxy.is_solid && posed.is_none() && !has_holes && !self.lens.cuts.touch(&whole);
+        let one_sided = (self.culling && solid && outside).then(|| instance.is_mirrored());
         let mut placements = [None; 6];
         let accept = |bounds: &Aabb| {
             let bounds = bounds.transformed(&relative);
@@ -77,7 +84,8 @@ impl<'a> Culler<'a> {
         instance.visit_runs(mesh, CHUNK_TRIANGLES, accept, |chunk, (touched, bounds)| {
             let distance_m = self.lens.sun_m().unwrap_or_else(|| bounds.distance_squared(DVec3::ZERO).sqrt() as f32);
             let discards = has_holes || distance_m < self.lens.radius_m || self.lens.cuts.touch(&bounds);
-            let key = CasterKey { cutout: discards.then_some(instance.material), mesh: instance.mesh, posed };
+            let key =
+                CasterKey { cutout: discards.then_some(instance.material), mesh: instance.mesh, posed, one_sided };
             for face in faces_in(touched) {
                 let (window, scale) = self.faces[face].expect("only held faces are drawn");
                 let error = SIMPLIFYING_TEXELS * distance_m / (scale * stretch);
