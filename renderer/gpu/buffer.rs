@@ -4,8 +4,9 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::access::{Access, Tracked};
-use super::device::{Gpu, Memory};
+use super::device::Gpu;
 use super::garbage::Owned;
+use super::memory::Memory;
 use crate::error::{During, Result};
 
 /// A buffer that can be put to any use.

@@ -1,4 +1,4 @@
-//! The logical device and its memory.
+//! The logical device.
 
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
 use ash::ext::debug_utils;
 use ash::vk;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
+use gpu_allocator::vulkan::Allocator;
 
 use super::adapter::Adapter;
 use super::garbage::{Garbage, lock};
 use super::instance::{Instance, Messages};
+use super::memory::{Usage, new_allocator};
 use crate::error::{During, Error, Result};
 
 /// How to open a [`Gpu`].
@@ -38,18 +38,10 @@ pub(super) struct Device {
     pub raw: ash::Device,
     pub adapter: Adapter,
     pub instance: Arc<Instance>,
-    usage: Mutex<Usage>,
+    pub usage: Mutex<Usage>,
     /// `None` if the device is the host's.
     queue: Option<Mutex<vk::Queue>>,
     owns_pipeline_cache: bool,
-}
-
-/// Our own part of what may be a shared allocator.
-#[derive(Default)]
-struct Usage {
-    bytes: u64,
-    allocations: usize,
-    until_failure: Option<u32>,
 }
 
 impl Drop for Device {
@@ -137,17 +129,6 @@ impl Gpu {
         drain(&self.0.instance.messages)
     }
 
-    /// The bytes of device memory that the library is using.
-    pub fn allocated_bytes(&self) -> u64 {
-        lock(&self.0.usage).bytes
-    }
-
-    /// Lets this many more allocations succeed and has the next one fail, to test what running out of memory does.
-    /// `None` calls that off.
-    pub fn fail_allocation(&self, after: Option<u32>) {
-        lock(&self.0.usage).until_failure = after;
-    }
-
     /// Closes the device, or lets go of a host's. Fails if anything still uses it, or on a validation message.
     pub fn close(self) -> Result<()> {
         let device = Arc::try_unwrap(self.0).map_err(|shared| Error::Leak(Arc::strong_count(&shared) - 1))?;
@@ -188,44 +169,12 @@ impl Gpu {
         // SAFETY: the caller has just made the object, so no other thread has it. A lost name harms nothing.
         let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
     }
-
-    pub(super) fn allocate(
-        &self,
-        name: &str,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-        linear: bool,
-    ) -> Result<Memory> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let mut usage = lock(&self.0.usage);
-        let fails = usage.until_failure == Some(0);
-        usage.until_failure = usage.until_failure.and_then(|left| left.checked_sub(1));
-        let wanted = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation =
-            if fails { Err(AllocationError::OutOfMemory) } else { lock(&self.0.allocator).allocate(&wanted) };
-        let allocation = allocation.map_err(|source| Error::Memory { object: name.into(), source })?;
-        usage.bytes += allocation.size();
-        usage.allocations += 1;
-        Ok(Memory { allocation, gpu: self.clone() })
-    }
 }
 
 impl std::fmt::Debug for Gpu {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_tuple("Gpu").field(&self.name()).finish()
     }
-}
-
-fn new_allocator(instance: &Instance, adapter: &Adapter, device: &ash::Device) -> Result<Arc<Mutex<Allocator>>> {
-    let allocator = Allocator::new(&AllocatorCreateDesc {
-        instance: instance.raw.clone(),
-        device: device.clone(),
-        physical_device: adapter.raw,
-        debug_settings: Default::default(),
-        buffer_device_address: false,
-        allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
-    });
-    Ok(Arc::new(Mutex::new(allocator.map_err(|source| Error::Memory { object: "the allocator".into(), source })?)))
 }
 
 fn drain(messages: &Messages) -> Result<()> {
@@ -235,22 +184,4 @@ fn drain(messages: &Messages) -> Result<()> {
 
 pub(super) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', " ")).expect("no NUL is left")
-}
-
-/// An allocation that is freed once no frame can use it.
-pub(super) struct Memory {
-    pub allocation: Allocation,
-    gpu: Gpu,
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        let allocation = std::mem::take(&mut self.allocation);
-        self.gpu.discard(move |device| {
-            let mut usage = lock(&device.usage);
-            usage.bytes -= allocation.size();
-            usage.allocations -= 1;
-            lock(&device.allocator).free(allocation).expect("it came from this allocator");
-        });
-    }
 }

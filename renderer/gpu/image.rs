@@ -5,9 +5,10 @@ use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
 use super::access::{Access, Tracked};
-use super::device::{Gpu, Memory};
+use super::device::Gpu;
 use super::garbage::Owned;
 use super::host::HostImage;
+use super::memory::Memory;
 use crate::error::{During, Error, Result};
 
 #[derive(Clone, Copy, Debug)]

@@ -18,6 +18,7 @@ mod garbage;
 mod host;
 mod image;
 mod instance;
+mod memory;
 mod overlay;
 mod pipeline;
 mod pipeline_cache;
@@ -29,6 +30,8 @@ mod requirements;
 mod slot;
 mod surface;
 mod swapchain;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod transfer;
 

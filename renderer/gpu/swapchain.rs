@@ -47,6 +47,9 @@ fn semaphore(gpu: &Gpu, name: &str) -> Result<Owned<vk::Semaphore>> {
 }
 
 impl Swapchain {
+    /// How many frames may be in flight at once.
+    pub const FRAMES_IN_FLIGHT: usize = FRAMES_IN_FLIGHT;
+
     /// Opens a device that can present to the window, which it keeps: pass an `Arc` to go on using that.
     pub fn new(window: impl HasWindowHandle + HasDisplayHandle + 'static, options: GpuOptions) -> Result<Self> {
         let surface = Surface::new(window, options.validate)?;
@@ -68,9 +71,6 @@ impl Swapchain {
             gpu,
         })
     }
-
-    /// How many frames may be in flight at once.
-    pub const FRAMES_IN_FLIGHT: usize = FRAMES_IN_FLIGHT;
 
     /// The device.
     pub fn gpu(&self) -> &Gpu {

@@ -37,7 +37,7 @@ pub struct PassTime {
 #[derive(Default)]
 pub(super) struct Timer {
     pools: Vec<Owned<vk::QueryPool>>,
-    /// The pass that each one ends. The first ends none.
+    /// The pass that each one ends. One that starts timing ends none.
     stamps: Vec<Option<(&'static str, PassKind)>>,
 }
 
