@@ -91,11 +91,8 @@ impl Host {
             let recorded = record(&mut frame, self.commands)?;
             self.device.end_command_buffer(self.commands)?;
             let commands = [self.commands];
-            self.device.queue_submit(
-                self.queue,
-                &[vk::SubmitInfo::default().command_buffers(&commands)],
-                vk::Fence::null(),
-            )?;
+            let submit = vk::SubmitInfo::default().command_buffers(&commands);
+            self.device.queue_submit(self.queue, &[submit], vk::Fence::null())?;
             frame.submitted();
             self.device.queue_wait_idle(self.queue)?;
             self.slot.finish()?;
@@ -150,10 +147,9 @@ impl Host {
             let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
             let view = device.create_image_view(&info.format(format).subresource_range(range), None)?;
             self.on_drop(move |device| device.destroy_image_view(view, None));
-            let barrier = vk::ImageMemoryBarrier2::default().image(image).subresource_range(range).new_layout(layout);
+            let turn = [vk::ImageMemoryBarrier2::default().image(image).subresource_range(range).new_layout(layout)];
             self.frame(|_, commands| {
-                device
-                    .cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&[barrier]));
+                device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&turn));
                 Ok(HostImage { image, view, format, size, before: layout, after: layout })
             })
         }

@@ -48,7 +48,7 @@ void main() {
         sent += lux;
         arrived += lux * mask_visibility(pair, relative, normal, pixel);
     }
-    color = vec4(displayed(arrived), sent.g > 0.0 ? arrived.g / sent.g : 1.0);
+    color = vec4(displayed(arrived), sent != vec3(0.0) ? luminance_of(arrived) / luminance_of(sent) : 1.0);
 }
 #endif
 

@@ -42,10 +42,8 @@ impl Forward {
     ) -> Result<Self> {
         let (vertices, bytes) = host.buffer(size_of_val(corners))?;
         bytes.copy_from_slice(bytemuck::cast_slice(corners));
-        let (device, push) = (
-            host.device.clone(),
-            [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::VERTEX).size(64)],
-        );
+        let push = [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::VERTEX).size(64)];
+        let device = host.device.clone();
         // SAFETY: the objects last as long as the host.
         unsafe {
             // Set 0 is where the host's own materials would go.
@@ -62,11 +60,11 @@ impl Forward {
     pub fn pipeline(&self, host: &mut Host, shader: &str, format: vk::Format) -> Result<vk::Pipeline> {
         use vk::{BlendFactor as Factor, ShaderStageFlags as Stage};
         let mut stage = |name, kind, stage| -> Result<_> {
+            let spirv = compile(name, kind)?;
+            let info = vk::ShaderModuleCreateInfo::default().code(&spirv);
             // SAFETY: the code is shaderc's, and the module lasts as long as the host.
             let module = unsafe {
-                let module = self
-                    .device
-                    .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&compile(name, kind)?), None)?;
+                let module = self.device.create_shader_module(&info, None)?;
                 host.on_drop(move |device| device.destroy_shader_module(module, None));
                 module
             };
@@ -85,8 +83,7 @@ impl Forward {
         let (size, scissor) = (self.depth.size.as_vec2(), [extent(self.depth.size).into()]);
         let viewport = [vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0)];
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewport).scissors(&scissor);
-        let raster =
-            vk::PipelineRasterizationStateCreateInfo::default().cull_mode(vk::CullModeFlags::BACK).line_width(1.0);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true);

@@ -10,9 +10,9 @@ mod scene;
 use antumbra::ash::vk::Format;
 use antumbra::glam::{DAffine3, DMat4, DVec3, DVec4, UVec2, Vec2};
 use antumbra::gpu::{Handles, Image};
-use antumbra::scene::{Camera, MeshData, Viewpoint};
+use antumbra::scene::{Camera, MeshData, Scene, Viewpoint};
 use antumbra::shadow::{Receivers, ShadowSettings, ShadowSystem};
-use antumbra::{Assets, Picture, shapes};
+use antumbra::{Aabb, Assets, Picture, shapes};
 use forward::Forward;
 use host::{Host, Result};
 
@@ -25,14 +25,16 @@ fn viewpoint(camera: &Camera, size: UVec2) -> Viewpoint {
     Viewpoint { eye: camera.position, clip_from_relative, size, far_depth: 1.0 }
 }
 
-/// Without `gives_normals`, the shadow system works from depth alone.
-pub fn draw(handles: &Handles, size: UVec2, gives_normals: bool) -> Result<Picture<[u8; 4]>> {
-    // The scene holds the casters and the lights. Here the host draws the same triangles.
-    let (mut host, scene) = (Host::new(handles)?, scene::cube_on_floor()?);
-    let (viewpoint, mut corners) = (viewpoint(scene.camera(), size), Vec::new());
+/// The scene holds the casters and the lights, and here the host draws the same triangles. Without `gives_normals`,
+/// the shadow system works from depth alone.
+pub fn draw(handles: &Handles, scene: &Scene, size: UVec2, gives_normals: bool) -> Result<Picture<[u8; 4]>> {
+    let mut host = Host::new(handles)?;
+    let (viewpoint, mut corners, mut bounds) = (viewpoint(scene.camera(), size), Vec::new(), Vec::new());
     let mut add = |mesh: &MeshData, transform: DAffine3| {
-        let place = |&index: &u32| transform.transform_point3(mesh.positions[index as usize].into()) - viewpoint.eye;
-        corners.extend(mesh.indices.iter().map(|index| place(index).as_vec3()));
+        let place = |&index: &u32| transform.transform_point3(mesh.positions[index as usize].into());
+        corners.extend(mesh.indices.iter().map(|index| (place(index) - viewpoint.eye).as_vec3()));
+        // Tight boxes let the atlas go to what is seen. These are of 64 triangles each.
+        bounds.extend(mesh.indices.chunks(3 * 64).map(|run| Aabb::of_points(run.iter().map(place))));
         corners.len() as u32
     };
     let mut solid = 0;
@@ -52,12 +54,11 @@ pub fn draw(handles: &Handles, size: UVec2, gives_normals: bool) -> Result<Pictu
 
     // SAFETY: the host keeps the images, in the layouts that it states.
     let lent = unsafe { [Image::from_host(depth), Image::from_host(normals)] };
-    let bounds = [scene.bounds()];
     let receivers =
         Receivers { viewpoint, depth: &lent[0], normals: gives_normals.then_some(&lent[1]), bounds: &bounds };
     host.frame(|frame, commands| {
         forward.pass(commands, normals, None, &[(prepass, 0..solid)]);
-        let world = casters.update(frame, &scene)?;
+        let world = casters.update(frame, scene)?;
         let (mask, _) = shadows.record(frame, world, &receivers, &ShadowSettings::default())?;
         forward.pass(commands, color, Some(mask.descriptor_set(frame)?), &[(opaque, 0..solid), (glass, solid..all)]);
         Ok(())
@@ -66,5 +67,6 @@ pub fn draw(handles: &Handles, size: UVec2, gives_normals: bool) -> Result<Pictu
 }
 
 fn main() -> Result<()> {
-    host::save(&host::with_device(|handles| draw(handles, UVec2::new(1280, 720), true))?, "shadows_only.png")
+    let scene = scene::cube_on_floor()?;
+    host::save(&host::with_device(|handles| draw(handles, &scene, UVec2::new(1280, 720), true))?, "shadows_only.png")
 }
