@@ -34,12 +34,23 @@ impl Display {
         let mut server =
             Process(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        Self { name: format!(":{number}"), _server: server }
+        let display = Self { name: format!(":{number}"), _server: server };
+        display.set_scale(1);
+        display
+    }
+
+    /// Sets the pixels to a point, as a desktop's settings do.
+    pub fn set_scale(&self, scale: u32) {
+        self.set_resources("-root", scale);
+    }
+
+    fn set_resources(&self, owner: &str, scale: u32) {
+        self.run(&format!("xprop {owner} -format RESOURCE_MANAGER 8s -set RESOURCE_MANAGER Xft.dpi:{}", 96 * scale));
     }
 
     pub fn view(&self, folder: &Folder, arguments: &str) -> Command {
         let mut command = folder.command(&format!("view --validate --shadow-budget 16 {arguments}"));
-        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").env_remove("WINIT_X11_SCALE_FACTOR");
         command
     }
 
@@ -63,14 +74,13 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn open(folder: &'a Folder, arguments: &str) -> Self {
-        Self::open_scaled(folder, arguments, 1)
+        Self::open_on(Display::new(), folder, arguments)
     }
 
-    /// Returns once it has the keyboard and shows something. `scale` is the display's pixels to a point.
-    pub fn open_scaled(folder: &'a Folder, arguments: &str, scale: u32) -> Self {
-        let (display, log) = (Display::new(), File::create(folder.path("viewer.log")).unwrap());
-        let mut command = display.view(folder, arguments);
-        let viewer = Process(command.env("WINIT_X11_SCALE_FACTOR", scale.to_string()).stderr(log).spawn().unwrap());
+    /// Returns once it has the keyboard and shows something.
+    pub fn open_on(display: Display, folder: &'a Folder, arguments: &str) -> Self {
+        let log = File::create(folder.path("viewer.log")).unwrap();
+        let viewer = Process(display.view(folder, arguments).stderr(log).spawn().unwrap());
         let id = display.run("timeout 120 xdotool search --sync --onlyvisible --name ^Antumbra");
         let id = String::from_utf8(id).unwrap().trim().to_owned();
         let mut window = Self { viewer, display, folder, id, heard: 0, screenshots: 0 };
@@ -82,6 +92,13 @@ impl<'a> Window<'a> {
     /// `WINDOW` stands for its number. The window is at the display's origin.
     pub fn xdotool(&self, line: &str) -> String {
         String::from_utf8(self.display.run(&format!("xdotool {}", line.replace("WINDOW", &self.id)))).unwrap()
+    }
+
+    /// Changes the display's scale. winit would hear of that from a settings daemon. There is none, so a change to the
+    /// window's own property has it read the display's again.
+    pub fn rescale(&self, scale: u32) {
+        self.display.set_scale(scale);
+        self.display.set_resources(&format!("-id {}", self.id), scale);
     }
 
     /// In steps that the viewer sees one by one, as it would a hand's.

@@ -164,17 +164,31 @@ fn a_changed_file_is_reloaded_and_a_bad_one_keeps_the_scene() {
 }
 
 #[test]
-fn the_panel_follows_the_scale_and_a_frame_that_fails_keeps_the_window() {
-    let folder = Folder::new();
-    let mut window = Window::open_scaled(&folder, "scene.gltf --size 856x256", 2);
-    window.wait_to_show("a panel twice as wide", |shot| is_panel(shot, PICTURE + 8) && !is_panel(shot, PICTURE - 8));
-    assert!(same(&window.saved_picture(), &rendered(&folder, "scene.gltf --size 256x256")));
-    // A tenth less of zoom changes the scale while the window is open, as another monitor would.
+fn the_window_and_the_panel_follow_the_displays_scale() {
+    let (folder, display) = (Folder::new(), Display::new());
+    display.set_scale(2);
+    let mut window = Window::open_on(display, &folder, "scene.gltf --size 856x256");
+    for scale in [2, 1, 2] {
+        window.rescale(scale);
+        // The window keeps its size in points.
+        let side = 128 * scale;
+        window.wait_to_show(&format!("the panel at scale {scale}"), |shot| {
+            shot.width() == side + PANEL * scale && is_panel(shot, side + 8) && !is_panel(shot, side - 8)
+        });
+        assert!(same(&window.saved_picture(), &rendered(&folder, &format!("scene.gltf --size {side}x{side}"))));
+    }
+    // The user's own zoom is a tenth less, and leaves the window's size alone.
     window.xdotool("key ctrl+minus");
     window.wait_to_show("a narrower panel", |shot| !is_panel(shot, PICTURE + 8));
     let width = window.saved_picture().width();
     assert!(width.abs_diff(856 - PANEL * 18 / 10) <= 1, "{width}");
+    window.quit();
+}
 
+#[test]
+fn a_frame_that_fails_keeps_the_window() {
+    let folder = Folder::new();
+    let mut window = Window::open(&folder, "scene.gltf --size 316x256 --no-panel");
     let mut crowded = scene();
     let nodes = crowded["nodes"].as_array_mut().unwrap();
     nodes.extend(vec![nodes[2].clone(); 20_000]);
@@ -183,7 +197,7 @@ fn the_panel_follows_the_scale_and_a_frame_that_fails_keeps_the_window() {
     window.wait_to_say("the scene cannot be drawn");
     folder.write("scene.gltf", scene().to_string());
     window.wait_to_say("Loaded scene.gltf");
-    assert!(same(&window.saved_picture(), &rendered(&folder, &format!("scene.gltf --size {width}x256"))));
+    assert!(same(&window.saved_picture(), &rendered(&folder, "scene.gltf --size 316x256")));
     window.quit();
 }
 

@@ -1,6 +1,7 @@
 //! Where the last frame's faces went: outlined over the atlas view, and listed for a light.
 
-use antumbra::atlas::{Layout, PlacedLight};
+use antumbra::View;
+use antumbra::atlas::PlacedLight;
 use antumbra::glam::{DVec3, UVec2, Vec2};
 use antumbra::shadow::{FaceResolution, SideLimit};
 use egui::{Align2, Color32, FontId, Grid, Rect, Response, Stroke, StrokeKind, Ui, pos2};
@@ -18,13 +19,13 @@ pub struct Shadows {
     faces: Vec<FaceResolution>,
 }
 
-impl From<((Layout, Vec<PlacedLight>), Vec<FaceResolution>)> for Shadows {
-    fn from(((layout, lights), faces): ((Layout, Vec<PlacedLight>), Vec<FaceResolution>)) -> Self {
-        Self { size: layout.size, lights, faces }
-    }
-}
-
 impl Shadows {
+    /// `None` if the view has no frame.
+    pub fn of(view: &View) -> Option<Self> {
+        let (layout, lights) = view.atlas().ok()?;
+        Some(Self { size: layout.size, lights, faces: view.resolutions().ok()? })
+    }
+
     fn faces_of(&self, light: usize) -> &[FaceResolution] {
         let first = self.faces.partition_point(|face| face.light < light);
         &self.faces[first..self.faces.partition_point(|face| face.light <= light)]
@@ -87,13 +88,8 @@ pub fn outline(ui: &Ui, picture: &Response, state: &mut State) {
         if outer.width() > LABELLED {
             let (corner, text) = (outer.shrink(guard + 3.0).min, format!("{} {}", face.light, face.face));
             for (shift, color) in [(1.0, Color32::BLACK), (0.0, Color32::WHITE)] {
-                painter.text(
-                    corner + egui::Vec2::splat(shift),
-                    Align2::LEFT_TOP,
-                    &text,
-                    FontId::proportional(11.0),
-                    color,
-                );
+                let at = corner + egui::Vec2::splat(shift);
+                painter.text(at, Align2::LEFT_TOP, &text, FontId::proportional(11.0), color);
             }
         }
         hovered = picture.hover_pos().filter(|at| outer.contains(*at)).map(|at| (face, at / scale)).or(hovered);

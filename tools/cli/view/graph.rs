@@ -8,6 +8,8 @@ use egui::{Align2, CollapsingHeader, Color32, FontId, Grid, Rect, Sense, Ui, Vec
 
 const FRAMES: usize = 70;
 const HEIGHT: f32 = 48.0;
+/// In medians. A taller bar is cut off.
+const TALLEST: f64 = 4.0;
 
 #[derive(Default)]
 pub struct Graph {
@@ -40,14 +42,24 @@ impl Graph {
         Hsva::new((number as f32 * 0.618).fract(), 0.8, 0.7, 1.0).into()
     }
 
+    /// The slowest frame's time, unless that would flatten the rest, as a first frame's does.
+    fn top_ms(&self) -> f64 {
+        let mut times = Vec::from_iter(self.frames.iter().map(gpu_ms));
+        times.sort_by(f64::total_cmp);
+        let median = times.get(times.len().saturating_sub(1) / 2);
+        times.last().zip(median).map_or(0.0, |(most, median)| most.min(TALLEST * median)).max(1e-3)
+    }
+
     /// A stacked bar for each frame, the newest at the right, under that one's figures.
     pub fn show(&self, ui: &mut Ui) {
-        let Some(last) = self.frames.back() else { return };
+        // The panel learns its height a frame late, so this takes the same room before there is anything to show.
+        let nothing = FrameStats::default();
+        let last = self.frames.back().unwrap_or(&nothing);
         ui.add_space(4.0);
         let title = format!("GPU {:.1} ms, CPU {:.1} ms", gpu_ms(last), last.cpu_ms);
         CollapsingHeader::new(title).id_salt("passes").show_unindented(ui, |ui| self.legend(ui, last));
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
-        let (painter, most_ms) = (ui.painter_at(rect), self.frames.iter().map(gpu_ms).fold(1e-3, f64::max));
+        let (painter, most_ms) = (ui.painter_at(rect), self.top_ms());
         painter.rect_filled(rect, 2.0, ui.visuals().extreme_bg_color);
         let width = rect.width() / FRAMES as f32;
         for (age, frame) in self.frames.iter().rev().enumerate() {

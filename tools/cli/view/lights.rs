@@ -16,6 +16,8 @@ const STAND_OFF: f64 = 0.2;
 /// A new spot's inner and outer angles.
 const CONE: (f32, f32) = (0.5, 0.7);
 const ROW_HEIGHT: f32 = 18.0;
+/// The rows that show above a selected light's values.
+const SHORT_LIST: usize = 4;
 
 #[derive(Clone, Copy)]
 pub enum NewLight {
@@ -63,25 +65,34 @@ pub fn show(ui: &mut Ui, state: &mut State) {
     Grid::new("light").show(ui, |ui| edit(ui, &mut light, state.navigator.distance_m));
     state.set_light(id, light);
     ui.separator();
-    state.shadows.as_ref().inspect(|shadows| shadows.table(ui, number));
+    if let Some(shadows) = &state.shadows {
+        shadows.table(ui, number);
+    }
 }
 
+/// It takes the room that is left unless a light is being edited, and scrolls to one that was selected elsewhere.
 fn list(ui: &mut Ui, state: &mut State) {
     let (mut selected, count) = (state.selected, state.scene().lights().len());
-    ScrollArea::vertical().id_salt("lights").max_height(4.5 * ROW_HEIGHT).show_rows(
-        ui,
-        ROW_HEIGHT,
-        count,
-        |ui, rows| {
-            for (number, (id, light)) in state.scene().lights().enumerate().take(rows.end).skip(rows.start) {
-                let side = state.shadows.as_ref().map(|shadows| shadows.summary(number)).unwrap_or_default();
-                let button = Button::selectable(selected == Some(id), label(number, light)).right_text(side).truncate();
-                if ui.add(button.min_size(vec2(ui.available_width(), ROW_HEIGHT))).clicked() {
-                    selected = (selected != Some(id)).then_some(id);
-                }
+    let (pitch, memory) = (ROW_HEIGHT + ui.spacing().item_spacing.y, ui.id().with("light in view"));
+    let mut area = ScrollArea::vertical().id_salt("lights");
+    if let Some(number) = state.selected_number() {
+        area = area.max_height(SHORT_LIST as f32 * pitch);
+        if ui.data(|data| data.get_temp(memory)) != Some(selected) {
+            area = area
+                .vertical_scroll_offset(number.saturating_sub(1).min(count.saturating_sub(SHORT_LIST)) as f32 * pitch);
+        }
+    }
+    area.show_rows(ui, ROW_HEIGHT, count, |ui, rows| {
+        for (number, (id, light)) in state.scene().lights().enumerate().take(rows.end).skip(rows.start) {
+            let side = state.shadows.as_ref().map(|shadows| shadows.summary(number)).unwrap_or_default();
+            let button = Button::selectable(selected == Some(id), label(number, light)).right_text(side).truncate();
+            if ui.add(button.min_size(vec2(ui.available_width(), ROW_HEIGHT))).clicked() {
+                selected = (selected != Some(id)).then_some(id);
             }
-        },
-    );
+        }
+    });
+    // A row that was clicked in the short list stays under the pointer.
+    ui.data_mut(|data| data.insert_temp(memory, state.selected.and(selected)));
     state.selected = selected;
 }
 

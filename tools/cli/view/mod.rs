@@ -8,6 +8,7 @@ mod atlas;
 mod graph;
 mod keys;
 mod lights;
+mod loader;
 mod markers;
 mod navigator;
 mod notice;

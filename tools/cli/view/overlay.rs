@@ -7,6 +7,7 @@ use antumbra::ash::vk;
 use antumbra::glam::UVec2;
 use antumbra::gpu::{Handles, Swapchain};
 use anyhow::Result;
+use egui::style::ScrollStyle;
 use egui::{ClippedPrimitive, Context, Theme, Ui, ViewportId};
 use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer};
@@ -21,6 +22,10 @@ pub struct Overlay {
     window: Arc<Window>,
     input: egui_winit::State,
     renderer: Renderer<DefaultAllocator>,
+    /// The display's pixels to a point, as last announced.
+    scale: f64,
+    /// The part of egui's zoom that makes up for a window which reports another scale.
+    lag: f32,
 }
 
 /// One frame of the interface, as triangles.
@@ -35,6 +40,8 @@ impl Overlay {
         context.set_theme(Theme::Dark);
         // Each step of an animation would cost a frame.
         context.all_styles_mut(|style| (style.animation_time, style.visuals.text_cursor.blink) = (0.0, false));
+        // A bar that shows only under the pointer would hide that there is more.
+        context.all_styles_mut(|style| style.spacing.scroll = ScrollStyle::solid());
         let (Handles { instance, physical_device, device, .. }, format) =
             (swapchain.gpu().handles(), swapchain.format());
         let mode = RenderMode::DynamicRendering(DynamicRendering {
@@ -49,17 +56,25 @@ impl Overlay {
             window: Arc::clone(window),
             input: egui_winit::State::new(context, ViewportId::ROOT, window, scale, None, Some(LARGEST_TEXTURE)),
             renderer: Renderer::with_default_allocator(&instance, physical_device, device, mode, options)?,
+            scale: window.scale_factor(),
+            lag: 1.0,
         })
     }
 
     /// Returns whether the event calls for a frame.
     pub fn on_event(&mut self, event: &WindowEvent) -> bool {
+        if let WindowEvent::ScaleFactorChanged { scale_factor, .. } = event {
+            self.scale = *scale_factor;
+        }
         self.input.on_window_event(&self.window, event).repaint
     }
 
     /// Runs the interface on the input since the last call. Also gives how soon it wants to run again.
     pub fn run(&mut self, swapchain: &mut Swapchain, show: impl FnMut(&mut Ui)) -> Result<(Interface, Duration)> {
         let context = self.input.egui_ctx().clone();
+        // On X11, winit announces a new `Xft.dpi` at once, but its window keeps the old scale until it is next moved.
+        let lag = (self.scale / self.window.scale_factor()) as f32;
+        context.options_mut(|options| options.zoom_factor *= lag / std::mem::replace(&mut self.lag, lag));
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), show);
         self.input.handle_platform_output(&self.window, output.platform_output);
         let textures = &mut output.textures_delta;

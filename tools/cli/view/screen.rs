@@ -11,6 +11,7 @@ use antumbra::{Error, FrameStats, Hit, Picture, Renderer, Settings, View};
 use anyhow::Result;
 use winit::window::Window;
 
+use super::atlas::Shadows;
 use super::overlay::{Interface, Overlay};
 use super::state::{Purpose, Question, State};
 use crate::{encode, output, pipeline_cache};
@@ -137,7 +138,7 @@ impl Painter {
                 Err(error) => return Err(error),
             }
             state.is_refused = self.view.viewpoint().is_err();
-            state.shadows = self.view.atlas().ok().zip(self.view.resolutions().ok()).map(Into::into);
+            state.shadows = Shadows::of(&self.view);
         }
         let questions = std::mem::take(&mut state.questions);
         if state.is_refused {

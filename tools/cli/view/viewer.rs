@@ -2,24 +2,22 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread;
 use std::time::{Duration, Instant};
 
-use antumbra::gpu::Shaders;
+use antumbra::gpu::{GpuOptions, Shaders};
 use anyhow::{Context, Result};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::Window;
 
+use super::loader::{Loaded, Loader};
 use super::screen::Screen;
 use super::state::{Request, State};
 use super::timing::Timing;
 use super::watch::Watch;
 use super::{Viewing, keys, panel, picture};
 use crate::capture::Recorder;
-use crate::options::Options;
-use crate::stage::Stage;
 use crate::{output, terminal};
 
 /// How often a frame in flight is asked for its results.
@@ -28,8 +26,7 @@ const POLL: Duration = Duration::from_millis(5);
 /// News from another thread.
 pub enum Message {
     SceneChanged,
-    /// With the number of the load, and the options that name its file.
-    Loaded(u64, Box<(Options, Result<Stage>)>),
+    Loaded(Box<Loaded>),
     Compiled(antumbra::Result<Shaders>),
 }
 
@@ -38,14 +35,10 @@ pub struct Viewer {
     window: Arc<Window>,
     screen: Screen,
     state: State,
-    /// Those that the scene on show was loaded with.
-    options: Options,
+    loader: Loader,
+    gpu_options: GpuOptions,
     /// With `--frames`.
     timing: Option<Timing>,
-    messages: EventLoopProxy<Message>,
-    /// Only the latest load counts.
-    loads: u64,
-    scene_watch: Option<Watch>,
     _shader_watch: Option<Watch>,
     edited_shaders: Option<Shaders>,
     /// When the interface wants its next frame.
@@ -58,7 +51,7 @@ impl Viewer {
     pub fn open(
         events: &ActiveEventLoop,
         view: Viewing,
-        state: State,
+        mut state: State,
         messages: EventLoopProxy<Message>,
     ) -> Result<Self> {
         let Viewing { frames, animate, watch_shaders, options, .. } = view;
@@ -66,22 +59,20 @@ impl Viewer {
         let size = PhysicalSize::new(options.frame.size.x, options.frame.size.y);
         let attributes = Window::default_attributes().with_title("Antumbra").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
-        let mut viewer = Self {
+        let viewer = Self {
             screen: Screen::new(&window, options.frame.gpu())?,
             timing: frames.map(|frames| Timing::new(frames, animate.then_some(options.scene.time))),
+            gpu_options: options.frame.gpu(),
+            loader: Loader::new(options, messages, &mut state),
             window,
             state,
-            options,
-            messages,
-            loads: 0,
-            scene_watch: None,
             _shader_watch: shader_watch,
             edited_shaders: None,
             due: None,
             occluded: false,
             quit: false,
         };
-        viewer.follow_file();
+        viewer.name_window();
         viewer.window.request_redraw();
         Ok(viewer)
     }
@@ -112,12 +103,13 @@ impl Viewer {
 
     pub fn on_message(&mut self, message: Message) {
         match message {
-            Message::SceneChanged => self.load(self.options.clone()),
-            Message::Loaded(number, loaded) if number == self.loads => {
-                let outcome = self.take_scene(loaded.0, loaded.1);
-                self.state.notice.report(outcome);
+            Message::SceneChanged => self.loader.reload(&mut self.state),
+            Message::Loaded(loaded) => {
+                if self.loader.finish(*loaded, &mut self.state) {
+                    self.screen.renew_view();
+                    self.name_window();
+                }
             }
-            Message::Loaded(..) => {}
             Message::Compiled(shaders) => {
                 let outcome = shaders.and_then(|shaders| self.screen.use_shaders(shaders.clone()).map(|()| shaders));
                 let outcome =
@@ -168,14 +160,7 @@ impl Viewer {
 
     fn serve(&mut self, request: Request) {
         match request {
-            Request::Open(file) => {
-                let mut options = self.options.clone();
-                let scene = &mut options.scene;
-                (scene.file, scene.scene_number, scene.time) = (Some(file), None, 0.0);
-                (scene.camera, scene.eye, scene.target) = (None, None, None);
-                options.frame.size = self.state.settings.size;
-                self.load(options);
-            }
+            Request::Open(file) => self.loader.open(file, &mut self.state),
             Request::Capture => {
                 let outcome = self.capture().context("no capture was made");
                 self.state.notice.report(outcome);
@@ -188,49 +173,14 @@ impl Viewer {
     /// The frame is drawn again on a device under RenderDoc, so that the window's own runs at full speed.
     fn capture(&self) -> Result<String> {
         let shaders = self.edited_shaders.clone().map_or_else(Shaders::with_source, Ok)?;
-        let recorder = Recorder::new(self.options.frame.gpu(), shaders)?;
+        let recorder = Recorder::new(self.gpu_options, shaders)?;
         let name = output::save_numbered("rdc", recorder.capture(self.state.scene(), &self.state.settings)?)?;
         Ok(format!("Saved {name}"))
     }
 
-    fn load(&mut self, options: Options) {
-        self.loads += 1;
-        self.state.notice.busy(format!("Loading {}…", name_of(&options)));
-        let (number, messages) = (self.loads, self.messages.clone());
-        thread::spawn(move || {
-            let stage = Stage::load(&options);
-            _ = messages.send_event(Message::Loaded(number, Box::new((options, stage))));
-        });
+    fn name_window(&self) {
+        self.window.set_title(&format!("Antumbra - {}", self.loader.name()));
     }
-
-    fn take_scene(&mut self, options: Options, stage: Result<Stage>) -> Result<String> {
-        let is_reload = options.scene.file == self.options.scene.file;
-        self.state.replace_stage(stage?, options.scene.time, is_reload);
-        self.screen.renew_view();
-        self.options = options;
-        if !is_reload {
-            self.follow_file();
-        }
-        Ok(format!("Loaded {}", name_of(&self.options)))
-    }
-
-    /// Names the window after the scene's file, and watches that and those that differ from it only by extension.
-    fn follow_file(&mut self) {
-        self.window.set_title(&format!("Antumbra - {}", name_of(&self.options)));
-        let watch = |file: &Path| {
-            let (file, messages) = (file.canonicalize()?, self.messages.clone());
-            let stem = file.file_stem().map(ToOwned::to_owned);
-            let changed = move || _ = messages.send_event(Message::SceneChanged);
-            Watch::files(file.parent().unwrap_or(&file), move |path| path.file_stem() == stem.as_deref(), changed)
-        };
-        let watched = self.options.scene.file.as_deref().map(watch).transpose();
-        self.scene_watch = watched.inspect_err(|error| self.state.notice.fail(error)).unwrap_or_default();
-    }
-}
-
-fn name_of(options: &Options) -> String {
-    let name = options.scene.file.as_deref().and_then(Path::file_name);
-    name.map_or("demo".into(), |name| terminal::printable(&name.to_string_lossy()))
 }
 
 fn watch_shaders_in(folder: PathBuf, messages: EventLoopProxy<Message>) -> Result<Watch> {
