@@ -72,7 +72,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             assets: Assets::for_surfaces(),
-            gbuffer: GBufferPass::new(gpu)?,
+            gbuffer: GBufferPass::default(),
             shadows: ShadowSystem::new(gpu)?,
             lighting: Lighting::new(gpu)?,
             environment: EnvironmentPass::default(),

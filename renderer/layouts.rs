@@ -295,6 +295,8 @@ layouts! {
 
     struct LightingParams {
         ambient: Vec3,
+        /// Whether the G-buffer holds emission.
+        emits: u32,
     }
 
     /// A morph target whose weight is not 0.

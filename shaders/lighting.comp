@@ -2,11 +2,8 @@
 // Deferred lighting: the luminance of each pixel in cd/m², with alpha 1 where it shows a surface.
 #include "include/gbuffer.glsl"
 #include "include/mask.glsl"
+#include "include/team.glsl"
 
-// Each invocation lights this many pixels, which share its reads of the lights.
-const uint PIXELS = 2u;
-
-layout(local_size_x = TILE, local_size_y = TILE / PIXELS) in;
 layout(push_constant) uniform Params { LightingParams params; };
 layout(binding = 29, rgba32f) uniform writeonly image2D luminance;
 
@@ -19,10 +16,11 @@ struct Point {
 };
 
 Point point_at(uint row) {
-    ivec2 pixel = ivec2(gl_WorkGroupID.xy * TILE + gl_LocalInvocationID.xy * uvec2(1u, PIXELS) + uvec2(0u, row));
+    ivec2 pixel = ivec2(gl_WorkGroupID.xy * TILE) + own_offset(row), inside = min(pixel, ivec2(view.size) - 1);
     Receiver receiver = receiver_at(pixel);
-    Surface surface = surface_at(min(pixel, ivec2(view.size) - 1));
-    vec3 unlit = surface.emission + params.ambient * ambient_albedo(surface);
+    Surface surface = surface_at(inside);
+    vec3 unlit = params.ambient * ambient_albedo(surface);
+    if (params.emits != 0u) unlit += emission_at(inside);
     return Point(pixel, receiver, surface, normalize(toward_eye(receiver.position)), unlit);
 }
 
@@ -39,25 +37,30 @@ void store(Point point) {
 
 // Returns false, having stored nothing, if some of the tile's shadows did not fit in the mask.
 bool light_from_mask(TileList list) {
-    Point points[PIXELS];
-    [[unroll]] for (uint row = 0u; row < PIXELS; ++row) points[row] = point_at(row);
+    Point points[MOST_PIXELS];
+    FOR_OWN_PIXELS(row) points[row] = point_at(row);
+    bool all_receive = true;
+    FOR_OWN_PIXELS(row) all_receive = all_receive && (points[row].receiver.receives || !points[row].receiver.exists);
     for (uint i = 0u; i < list.count; ++i) {
         Pair pair = pairs[list.first + i];
         if (pair.state == UNFILTERED) return false;
-        LightData light = lights[pair.light];
-        [[unroll]] for (uint row = 0u; row < PIXELS; ++row) {
-            float visibility = strengthened(stored_visibility(pair, points[row].pixel), light, points[row].receiver);
-            points[row].total += light_from(light, visibility, points[row]);
+        bool dark = pair.state == DARK || pair.state == AVERTED;
+        if (!(dark && all_receive && lights[pair.light].strength == 1.0)) {
+            LightData light = lights[pair.light];
+            FOR_OWN_PIXELS(row) {
+                float visibility = stored_visibility(pair, points[row].pixel);
+                points[row].total += light_from(light, strengthened(visibility, light, points[row].receiver), points[row]);
+            }
         }
     }
-    [[unroll]] for (uint row = 0u; row < PIXELS; ++row) store(points[row]);
+    FOR_OWN_PIXELS(row) store(points[row]);
     return true;
 }
 
 void main() {
     TileList list = list_of(gl_WorkGroupID.xy);
     if (list.first != UNLISTED && light_from_mask(list)) return;
-    [[dont_unroll]] for (uint row = 0u; row < PIXELS; ++row) {
+    [[dont_unroll]] for (uint row = 0u; row < own_pixels(); ++row) {
         Point point = point_at(row);
         for (uint i = 0u; i < list.count; ++i) {
             Pair pair = list_entry(list, i);

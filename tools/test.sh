@@ -63,7 +63,7 @@ test_package() {
 
 set_up_renderer
 install_packages vulkan-validationlayers shellcheck python3-venv \
-    xvfb xauth xdotool imagemagick libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+    xvfb xauth x11-utils xdotool imagemagick libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 set_up_renderdoc
 set_up_rust_linters
 set_up_python_linters

@@ -38,6 +38,7 @@ pub(super) struct Adapter {
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
     pub timestamp_bits: u32,
+    pub subgroup_size: u32,
     pub report: DeviceReport,
     rank: usize,
 }
@@ -118,7 +119,8 @@ impl Adapter {
             missing: needs.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect(),
         };
         let timestamp_bits = family.map_or(0, |family| families[family].timestamp_valid_bits);
-        Self { raw, properties, queue_family: family.unwrap_or(0) as u32, timestamp_bits, report, rank }
+        let (queue_family, subgroup_size) = (family.unwrap_or(0) as u32, subgroups.subgroup_size);
+        Self { raw, properties, queue_family, timestamp_bits, subgroup_size, report, rank }
     }
 
     /// Creates a device with one queue and only the features that [`Adapter::new`] checked.

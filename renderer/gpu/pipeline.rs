@@ -34,12 +34,14 @@ pub(crate) struct Stream<'a> {
     pub attributes: &'a [(u32, vk::Format, usize)],
 }
 
-/// Draws with reversed depth. The viewport, scissor, culling and winding are set while drawing.
+/// Depth, where there is any, is reversed. The viewport, scissor, culling and winding are set while drawing.
 pub(crate) struct RasterSpec<'a> {
     pub vertex: &'a Shader,
     pub fragment: Option<&'a Shader>,
     pub streams: &'a [Stream<'a>],
     pub colors: &'a [vk::Format],
+    /// The index of an attachment that is left as it is.
+    pub unwritten: Option<usize>,
 }
 
 pub(crate) struct Pipeline {
@@ -127,12 +129,20 @@ fn stage(module: &Owned<vk::ShaderModule>, stage: vk::ShaderStageFlags) -> vk::P
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw).name(c"main")
 }
 
+fn constant_0(value: &u32) -> vk::SpecializationInfo<'_> {
+    const ENTRY: vk::SpecializationMapEntry = vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 };
+    vk::SpecializationInfo::default().map_entries(&[ENTRY]).data(bytemuck::bytes_of(value))
+}
+
 impl Pipeline {
+    /// The shader's constant 0 is the number of invocations that share a tile, as `include/team.glsl` has it.
     pub fn compute(gpu: &Gpu, shader: &Shader) -> Result<Self> {
+        let team = gpu.0.adapter.subgroup_size.clamp(16, 64);
         let layout = Layout::new(gpu, &[shader], vk::ShaderStageFlags::COMPUTE)?;
         let module = module(gpu, shader)?;
-        let info =
-            vk::ComputePipelineCreateInfo::default().stage(stage(&module, layout.stages)).layout(layout.handle.raw);
+        let constants = constant_0(&team);
+        let stage = stage(&module, layout.stages).specialization_info(&constants);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle.raw);
         // SAFETY: the layout was made from this shader.
         let made = unsafe { gpu.raw().create_compute_pipelines(*gpu.pipeline_cache(), &[info], None) };
         Ok(Self {
@@ -156,7 +166,7 @@ impl Pipeline {
     /// Runs a fragment shader on every pixel of the viewport, with no depth.
     pub fn screen(gpu: &Gpu, fragment: &Shader, color: vk::Format) -> Result<Self> {
         let vertex = &crate::shaders::SCREEN_VERT;
-        let spec = RasterSpec { vertex, fragment: Some(fragment), streams: &[], colors: &[color] };
+        let spec = RasterSpec { vertex, fragment: Some(fragment), streams: &[], colors: &[color], unwritten: None };
         Self::graphics(gpu, &spec, Topology::Triangles, Output::Paint)
     }
 
@@ -165,8 +175,8 @@ impl Pipeline {
         let shaders: Vec<_> = [spec.vertex].into_iter().chain(spec.fragment).collect();
         let layout = Layout::new(gpu, &shaders, Stages::VERTEX | Stages::FRAGMENT)?;
         let modules = shaders.iter().map(|shader| module(gpu, shader)).collect::<Result<Vec<_>>>()?;
-        let (corners, entries) = (topology.corners() as u32, [vk::SpecializationMapEntry::default().size(4)]);
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&corners));
+        let corners = topology.corners() as u32;
+        let constants = constant_0(&corners);
         let stages = modules.iter().zip([Stages::VERTEX, Stages::FRAGMENT]);
         let stages = Vec::from_iter(stages.map(|(module, kind)| stage(module, kind).specialization_info(&constants)));
         let depth_format = (output != Output::Paint).then_some(vk::Format::D32_SFLOAT);
@@ -205,7 +215,10 @@ impl Pipeline {
             .blend_enable(output == Output::Blend)
             .src_color_blend_factor(vk::BlendFactor::ONE)
             .dst_color_blend_factor(vk::BlendFactor::SRC_ALPHA);
-        let targets = vec![target; spec.colors.len()];
+        let mut targets = vec![target; spec.colors.len()];
+        if let Some(index) = spec.unwritten {
+            targets[index].color_write_mask = vk::ColorComponentFlags::empty();
+        }
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
         let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::CULL_MODE, Dynamic::FRONT_FACE];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);

@@ -15,7 +15,7 @@ use super::timer::PassKind;
 use crate::error::Result;
 use crate::space::Rect;
 
-/// What the depth attachment starts with. Colour attachments start undefined.
+/// What the depth attachment starts with.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Load {
     Clear,
@@ -52,7 +52,7 @@ fn rect_2d(rect: Rect) -> vk::Rect2D {
 }
 
 impl<'f> Frame<'f> {
-    /// A pass that draws into images of one size.
+    /// A pass that draws into images of one size. The colours start undefined.
     pub(crate) fn raster<T>(
         &mut self,
         name: &'static str,

@@ -51,7 +51,7 @@ impl BlendedPass {
 
         let targets = [&layers.lit, &layers.unlit, &layers.optical_depth];
         let (gpu, formats) = (frame.gpu, targets.map(Image::format));
-        let pipelines = |topology| self.pipelines.get(gpu, (&shaders::BLENDED_FRAG, &formats, true), topology);
+        let pipelines = |topology| self.pipelines.get(gpu, (&shaders::BLENDED_FRAG, true), (&formats, None), topology);
         let params = BlendedParams {
             clip_from_relative: viewpoint.clip_from_relative.as_mat4().to_cols_array(),
             ambient: world.scene.ambient(),

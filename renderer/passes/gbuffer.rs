@@ -1,7 +1,7 @@
 //! Draws the visible surfaces into the G-buffer.
 
 use ash::vk::{Format, ImageUsageFlags};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::surfaces::{SurfacePipelines, draw_surfaces};
 use crate::assets::Uploaded;
@@ -15,11 +15,15 @@ use crate::visible::SurfaceKey;
 const FORMATS: [Format; 4] =
     [Format::R16G16B16A16_SFLOAT, Format::R16G16B16A16_UNORM, Format::R16G16B16A16_SFLOAT, Format::R32_UINT];
 
+const EMISSION: usize = 2;
+
 /// `include/gbuffer.glsl` says what the channels hold.
 pub(crate) struct GBuffer {
     color: Image,
     normal: Image,
     emission: Image,
+    /// Whether `emission` was written, which it is only if some material of the scene emits.
+    pub emits: bool,
     pub receiver: Image,
     pub depth: Image,
 }
@@ -32,7 +36,8 @@ impl GBuffer {
             depth: Image::new(gpu, "the picture's depth", ImageSpec::depth(size))?,
             color: image("G-buffer colour", FORMATS[0])?,
             normal: image("G-buffer normal", FORMATS[1])?,
-            emission: image("G-buffer emission", FORMATS[2])?,
+            emission: image("G-buffer emission", FORMATS[EMISSION])?,
+            emits: false,
             receiver: image("G-buffer receiver", FORMATS[3])?,
         })
     }
@@ -49,17 +54,13 @@ impl GBuffer {
     }
 }
 
-pub(crate) struct GBufferPass(SurfacePipelines);
+/// Its pipelines that leave emission out, then those that write it.
+#[derive(Default)]
+pub(crate) struct GBufferPass([SurfacePipelines; 2]);
 
 impl GBufferPass {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        let pass = Self(SurfacePipelines::default());
-        pass.pipeline(gpu, Topology::Triangles)?;
-        Ok(pass)
-    }
-
-    fn pipeline(&self, gpu: &Gpu, topology: Topology) -> Result<&Pipeline> {
-        self.0.get(gpu, (&GBUFFER_FRAG, &FORMATS, false), topology)
+    fn pipeline(&self, gpu: &Gpu, emits: bool, topology: Topology) -> Result<&Pipeline> {
+        self.0[usize::from(emits)].get(gpu, (&GBUFFER_FRAG, false), (&FORMATS, (!emits).then_some(EMISSION)), topology)
     }
 
     pub fn record(
@@ -68,12 +69,13 @@ impl GBufferPass {
         world: Uploaded,
         viewpoint: &Viewpoint,
         surfaces: Batcher<SurfaceKey>,
-        target: &GBuffer,
+        target: &mut GBuffer,
     ) -> Result<()> {
+        target.emits = world.scene.materials.iter().any(|(_, material)| material.emissive != Vec3::ZERO);
         let colors = [&target.color, &target.normal, &target.emission, &target.receiver];
         let (gpu, clip_from_relative) = (frame.gpu, viewpoint.clip_from_relative.as_mat4());
         frame.raster("gbuffer", &colors, (&target.depth, Load::Clear), |pass| {
-            let pipelines = |topology| self.pipeline(gpu, topology);
+            let pipelines = |topology| self.pipeline(gpu, target.emits, topology);
             draw_surfaces(pass, (pipelines, &[]), (world, viewpoint), surfaces, |key| (key, clip_from_relative))
         })
     }

@@ -28,7 +28,7 @@ impl Lighting {
             "lighting",
             &self.0,
             &resources,
-            &LightingParams { ambient },
+            &LightingParams { ambient, emits: gbuffer.emits.into() },
             Groups::covering(luminance.size(), TILE),
         )
     }

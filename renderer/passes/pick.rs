@@ -38,7 +38,7 @@ impl Pick {
             return Ok(frame.later(|_| Ok(None)));
         }
         let (gpu, viewpoint) = (frame.gpu, viewpoint.of_pixel(pixel));
-        let pipelines = |topology| self.0.get(gpu, (&PICK_FRAG, &[FORMAT], false), topology);
+        let pipelines = |topology| self.0.get(gpu, (&PICK_FRAG, false), (&[FORMAT], None), topology);
         let numbers = Image::new(gpu, "pick", ImageSpec::new(UVec2::ONE, FORMAT, ImageUsageFlags::COLOR_ATTACHMENT))?;
         let depth = Image::new(gpu, "pick depth", ImageSpec::depth(UVec2::ONE))?;
 

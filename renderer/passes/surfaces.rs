@@ -24,10 +24,11 @@ impl SurfacePipelines {
     pub fn get(
         &self,
         gpu: &Gpu,
-        (fragment, colors, blends): (&Shader, &[Format], bool),
+        (fragment, blends): (&Shader, bool),
+(colors, unwritten): (&[Format], Option<usize>),
         topology: Topology,
     ) -> Result<&Pipeline> {
-        let spec = RasterSpec { vertex: &GBUFFER_VERT, fragment: Some(fragment), streams: GpuMesh::SURFACE, colors };
+        let spec = RasterSpec { vertex: &GBUFFER_VERT, fragment: Some(fragment), streams: GpuMesh::SURFACE, colors, unwritten };
         self.0[topology as usize].get(|| Pipeline::primitives(gpu, &spec, topology, blends))
     }
 }

@@ -23,11 +23,15 @@ layout(binding = 26) uniform sampler2D color_image;
 layout(binding = 27) uniform sampler2D normal_image;
 layout(binding = 28) uniform sampler2D emission_image;
 
+// Without its emission.
 Surface surface_at(ivec2 pixel) {
     vec4 color = texelFetch(color_image, pixel, 0);
     vec4 normal = texelFetch(normal_image, pixel, 0);
+    return Surface(color.rgb, decode_direction(normal.xy), normal.z, normal.w, color.a, vec3(0.0));
+}
+
+vec3 emission_at(ivec2 pixel) {
     vec4 emission = texelFetch(emission_image, pixel, 0);
-    return Surface(color.rgb, decode_direction(normal.xy), normal.z, normal.w, color.a,
-        emission.rgb * exp2(emission.a));
+    return emission.rgb * exp2(emission.a);
 }
 #endif
