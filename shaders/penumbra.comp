@@ -4,9 +4,9 @@
 #include "include/filter.glsl"
 #include "include/lights.glsl"
 #include "include/mask_format.glsl"
+#include "include/team.glsl"
 #include "include/work.glsl"
 
-layout(local_size_x = TILE, local_size_y = TILE) in;
 layout(binding = 8) writeonly buffer Blocks { uint16_t block_codes[]; };
 
 // The change in position, along the surface, to the next pixel on an axis of the screen.
@@ -22,50 +22,99 @@ uint smoothing_width(vec3 step, vec3 to_light, float half_width_m) {
     return width > square(5.0) * across_light ? WIDTH_5 : width > square(1.3) * across_light ? WIDTH_3 : WIDTH_1;
 }
 
-void main() {
-    uint first = GROUP_INDEX * BLOCKS_PER_GROUP;
-    uint end = min(first + BLOCKS_PER_GROUP, min(counters.blocks, view.block_capacity));
+const uint SHARP = WIDTH_1 | WIDTH_1 << 2;
+
+uint sharp_code(LightData light, uint index, FaceData face, Receiver receiver) {
+    Subject subject = subject_of(light, receiver);
+    Tap centre = centre_tap(light, index, face, subject);
+    uint code = encode_visibility(1.0 - blend(centre, centre.blocked)) | (sum(centre.blocked) > 0.0 ? SHARP : WIDTH_UNKNOWN);
+    return is_averted(light, subject) ? CODE_UNUSED : code;
+}
+
+uint soft_code(LightData light, Bound bound, Receiver receiver, ivec2 offset, inout uint taps) {
     // Tiles start at multiples of the pattern's size.
-    Spiral spiral = spiral_of(ivec2(gl_LocalInvocationID.xy));
-    uint taps = 0u;
-    for (uint block = first; block < end;) {
-        // A tile's blocks mostly follow one another.
-        uint tile = jobs[block_jobs[block]].tile;
-        Receiver receiver = receiver_at(tile_origin(tile) + ivec2(gl_LocalInvocationID.xy));
-        vec3 right = pixel_step(receiver, view.right), down = pixel_step(receiver, view.down);
-        uint own_part = PARTS;
-        [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
-            own_part = receiver.receives && is_member(tiles[tile].parts[i].members, gl_LocalInvocationIndex) ? i : own_part;
+    Shadow shadow = shadow_at(light, bound, receiver, spiral_of(offset));
+    uint widths = SHARP;
+    if (shadow.half_width_m > 0.0) {
+        vec3 to_light = normalize(offset_to(light, receiver.position));
+        widths = smoothing_width(pixel_step(receiver, view.right), to_light, shadow.half_width_m)
+            | smoothing_width(pixel_step(receiver, view.down), to_light, shadow.half_width_m) << 2;
+    }
+    taps += shadow.taps;
+    return shadow.averted ? CODE_UNUSED : encode_visibility(shadow.visibility) | (shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths);
+}
+
+// Smoothing reads a little way past where the light ends.
+bool is_near_light(LightData light, vec3 position) {
+    float margin = 8.0 * pixel_size_at(position);
+    vec3 offset = offset_to(light, position);
+    return dot(offset, offset) < square(light.range_m + margin) && outside_cone(light, -offset) <= margin;
+}
+
+// An invocation's pixels of the tile at hand, and the part that each is in: PARTS if it receives no shadow.
+Receiver receivers[MOST_PIXELS];
+uint parts[MOST_PIXELS];
+
+void read_tile(uint tile) {
+    ivec2 origin = tile_origin(tile);
+    FOR_OWN_PIXELS(i) {
+        receivers[i] = receiver_at(origin + own_offset(i));
+        parts[i] = PARTS;
+    }
+    [[unroll]] for (uint part = 0u; part < PARTS; ++part) {
+        uvec2 members = tiles[tile].parts[part].members;
+        FOR_OWN_PIXELS(i) parts[i] = receivers[i].receives && is_member(members, own_index(i)) ? part : parts[i];
+    }
+}
+
+void fill(uint block, uint job, inout uint taps) {
+    LightData light = lights[jobs[job].light];
+    uint codes[MOST_PIXELS], reached[MOST_PIXELS];
+    FOR_OWN_PIXELS(i) {
+        codes[i] = CODE_UNUSED;
+        reached[i] = is_near_light(light, receivers[i].position) ? parts[i] : PARTS;
+    }
+    [[dont_unroll]] for (uint part = 0u; part < PARTS; ++part) {
+        uint verdict = jobs[job].parts[part].verdict;
+        if (verdict != UNFILTERED) {
+            FOR_OWN_PIXELS(i) codes[i] = parts[i] == part ? code_of(verdict) : codes[i];
+            continue;
         }
-        // Smoothing reads a little way past where the light ends.
-        float margin = 8.0 * pixel_size_at(receiver.position);
-        do {
-            uint job = block_jobs[block];
-            LightData light = lights[jobs[job].light];
-            uint code = CODE_UNUSED;
-            vec3 offset = offset_to(light, receiver.position);
-            bool in_range = dot(offset, offset) < square(light.range_m + margin);
-            if (light.cos_outer > -1.0) in_range = in_range && outside_cone(light, -offset) <= margin;
-            [[dont_unroll]] for (uint part = 0u; part < PARTS; ++part) {
-                uint verdict = jobs[job].parts[part].verdict;
-                if (verdict != UNFILTERED) {
-                    code = part == own_part ? code_of(verdict) : code;
-                } else if (part == own_part && in_range) {
-                    Shadow shadow = shadow_at(light, jobs[job].parts[part].bound, receiver, spiral);
-                    code = encode_visibility(shadow.visibility);
-                    uint widths = WIDTH_1 | WIDTH_1 << 2;
-                    if (shadow.half_width_m > 0.0) {
-                        widths = smoothing_width(right, normalize(offset), shadow.half_width_m)
-                            | smoothing_width(down, normalize(offset), shadow.half_width_m) << 2;
-                    }
-                    code |= shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths;
-                    code |= shadow.averted ? CODE_UNUSED : 0u;
-                    taps += shadow.taps;
-                }
+        Bound bound = jobs[job].parts[part].bound;
+        if (bound.nearest == 0.0 && bound.face != ANY_FACE) {
+            FaceData face = faces[light.first_face + bound.face];
+            FOR_OWN_PIXELS(i) if (reached[i] == part) {
+                codes[i] = sharp_code(light, bound.face, face, receivers[i]);
+                ++taps;
             }
-            block_codes[block * TILE * TILE + gl_LocalInvocationIndex] = uint16_t(code);
-            ++block;
-        } while (block < end && jobs[block_jobs[min(block, end - 1u)]].tile == tile);
+            continue;
+        }
+        // One copy of the filter serves all the pixels.
+        [[dont_unroll]] for (uint at = 0u; at < own_pixels(); ++at) {
+            Receiver receiver = receivers[0];
+            bool wanted = false;
+            FOR_OWN_PIXELS(i) if (i == at) {
+                receiver = receivers[i];
+                wanted = reached[i] == part;
+            }
+            if (wanted) {
+                uint code = soft_code(light, bound, receiver, own_offset(at), taps);
+                FOR_OWN_PIXELS(i) codes[i] = i == at ? code : codes[i];
+            }
+        }
+    }
+    FOR_OWN_PIXELS(i) block_codes[block * TILE * TILE + own_index(i)] = uint16_t(codes[i]);
+}
+
+void main() {
+    uint first = GROUP_INDEX * BLOCKS_PER_GROUP, taps = 0u, tile = ~0u;
+    uint end = min(first + BLOCKS_PER_GROUP, min(counters.blocks, view.block_capacity));
+    for (uint block = first; block < end; ++block) {
+        uint job = block_jobs[block], before = tile;
+        tile = jobs[job].tile;
+        // A tile's blocks mostly follow one another.
+        if (tile != before) read_tile(tile);
+        fill(block, job, taps);
     }
     COUNT_TAPS(taps);
 }

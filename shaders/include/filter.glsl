@@ -90,16 +90,8 @@ int tap_count(Bound bound, float texels, uint most) {
 Shadow shadow_at(LightData light, Bound bound, Receiver receiver, Spiral spiral) {
     Subject subject = subject_of(light, receiver);
     float distance_m = subject.distance_m;
-    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, is_averted(light, subject.height, distance_m, subject.bulge_m > 0.0));
-    if (bound.nearest == 0.0) {
-        uint face = bound.face;
-        Probe probe = centre_probe(light, face, subject);
-        Tap centre = tap(probe, into_face(light, face, subject.position));
-        float ratio = distance_ratio(centre);
-        shadow.visibility = shadow.averted ? 0.0 : 1.0 - blend(centre, centre.blocked);
-        shadow.blocker_m = ratio > 0.0 && !shadow.averted ? max(distance_m - distance_m / ratio, 0.0) : -1.0;
-        shadow.taps = 1u;
-    } else if (!shadow.averted) {
+    Shadow shadow = Shadow(0.0, 0.0, -1.0, 0u, is_averted(light, subject));
+    if (!shadow.averted) {
         Kernel kernel = kernel_of(light, bound.face, subject);
         float least = least_radius(kernel, bound, pixel_size_at(receiver.position));
         bool searches = bound.layers.x == 0.0;

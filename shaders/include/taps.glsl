@@ -25,6 +25,10 @@ Subject subject_of(LightData light, Receiver receiver) {
         position_error(receiver.position, distance_m), receiver.bulge_m);
 }
 
+bool is_averted(LightData light, Subject subject) {
+    return is_averted(light, subject.height, subject.distance_m, subject.bulge_m > 0.0);
+}
+
 // A subject as one face sees it. A blocker is in front of its surface, and nearer to the light than it is.
 struct Probe {
     FaceData face;
@@ -32,8 +36,7 @@ struct Probe {
     vec3 front;
 };
 
-Probe probe_of(LightData light, uint index, Subject subject) {
-    FaceData face = faces[light.first_face + index];
+Probe probe_of(LightData light, uint index, FaceData face, Subject subject) {
     // Light still arrives from just below the horizon: from the rim of its sphere, and on the smooth surface that a
     // facet stands for. There the plane is tipped until it clears the light's centre, and lifted to that surface.
     bool below = subject.height <= 0.0;
@@ -45,6 +48,10 @@ Probe probe_of(LightData light, uint index, Subject subject) {
         face,
         threshold_of(face, into_face(light, index, normal), height - offset),
         threshold_of(face, to_light, subject.distance_m - offset));
+}
+
+Probe probe_of(LightData light, uint index, Subject subject) {
+    return probe_of(light, index, faces[light.first_face + index], subject);
 }
 
 // The probe of the face that holds the subject itself, and that face. The two paths stay apart so that the common one
@@ -73,6 +80,11 @@ Tap tap(Probe probe, vec3 direction) {
     vec4 inverse_z = gather(probe.face, corner);
     vec4 threshold = max(max(thresholds_around(probe.surface, corner), thresholds_around(probe.front, corner)), 0.0);
     return Tap(vec4(greaterThan(inverse_z, threshold)), inverse_z, threshold_at(probe.front, corner), at - corner);
+}
+
+// The tap towards the subject itself, on a face that holds it.
+Tap centre_tap(LightData light, uint index, FaceData face, Subject subject) {
+    return tap(probe_of(light, index, face, subject), into_face(light, index, subject.position));
 }
 
 // The bilinear blend of a value for each of a tap's texels.

@@ -1,5 +1,6 @@
 //! `antumbra compare`: our shadows beside ray-traced ones.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use antumbra::glam::{UVec2, Vec3, Vec4};
@@ -40,6 +41,11 @@ impl Compare {
     pub fn run(self) -> Result<()> {
         let (output, saved) = (Output::new(&self.output)?, Output::optional(self.save_reference.as_deref())?);
         let mut rig = Rig::new(&self.options)?;
+        // The reference weights several lights by the vertices' normals. Normal maps change no shadow.
+        let scene = rig.stage.scene_mut();
+        for id in BTreeSet::from_iter(scene.instances().map(|(_, instance)| instance.material)) {
+            scene.edit_material(id, |material| material.normal_texture = None)?;
+        }
         rig.render()?;
         let Picture { size, pixels } = rig.offscreen.debug_view(DebugView::Shadow, None)?;
         let mask = Vec::from_iter(pixels.iter().map(|pixel| pixel.x));
