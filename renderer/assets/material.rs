@@ -1,14 +1,14 @@
 //! Materials, textures and samplers on the device.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use ash::vk;
 use glam::{UVec2, Vec2, Vec4};
 
 use crate::error::Result;
 use crate::gpu::{self, Bound, Frame, Image, ImageSpec, Pipeline, RasterPass, Resource};
-use crate::scene::{AlphaMode, Filter, Material, Sampler, Scene, Stamp, TextureRef, Wrap};
+use crate::scene::{AlphaMode, Filter, Material, Sampler, Scene, Stamp, Texture, TextureRef, Wrap};
 use crate::shaders::{MaterialData, UvTransform, slot};
 
 /// Each of a material's textures: its binding, and whether it is sRGB.
@@ -46,22 +46,35 @@ impl Materials {
         if self.casters_only { [holes, None, None, None, None] } else { material.textures() }
     }
 
-    pub(super) fn update(&mut self, frame: &mut Frame, scene: &Scene) -> Result<()> {
-        let mut old = std::mem::take(&mut self.images);
-        old.retain(|_, image| image.is_sealed());
-        for (_, material) in scene.materials.iter() {
-            for (texture, (_, srgb)) in self.textures(material).into_iter().zip(SLOTS) {
-                let (image, sampler) = key(scene, texture, srgb);
-                if let Entry::Vacant(entry) = self.images.entry(image) {
-                    entry.insert(match (old.remove(&image), texture.map(|texture| &scene.textures[texture.texture])) {
-                        (Some(kept), _) => kept,
-                        (None, Some(texture)) => upload(frame, texture.name(), texture.size(), texture.rgba(), srgb)?,
-                        (None, None) => upload(frame, "white", UVec2::ONE, &[255; 4], false)?,
-                    });
-                }
-                if let Entry::Vacant(entry) = self.samplers.entry(sampler) {
-                    entry.insert(gpu::Sampler::new(frame.gpu, "material", &sampler_info(sampler))?);
-                }
+    /// The image and the sampler of each slot of each material, with the image's texels unless it is white.
+    fn uses<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = ((ImageKey, Sampler), Option<&'a Texture>)> {
+        let slots = scene.materials.iter().flat_map(|(_, material)| self.textures(material).into_iter().zip(SLOTS));
+        slots.map(|(used, (_, srgb))| (key(scene, used, srgb), used.map(|used| &scene.textures[used.texture])))
+    }
+
+    /// The texels that [`Self::update`] has yet to upload.
+    pub(super) fn missing_bytes(&self, scene: &Scene) -> usize {
+        let missing = self.uses(scene).filter(|((image, _), _)| !self.images.get(image).is_some_and(Image::is_sealed));
+        let sizes: HashMap<_, _> =
+            missing.filter_map(|((image, _), texture)| Some((image, texture?.rgba().len()))).collect();
+        sizes.values().sum()
+    }
+
+    /// Uploads no further image once it has staged `room` bytes.
+    pub(super) fn update(&mut self, frame: &mut Frame, scene: &Scene, mut room: usize) -> Result<()> {
+        let uses = Vec::from_iter(self.uses(scene));
+        let used: HashSet<_> = uses.iter().map(|&((image, _), _)| image).collect();
+        self.images.retain(|key, image| used.contains(key) && image.is_sealed());
+        for ((image, sampler), texture) in uses {
+            if let (Entry::Vacant(entry), 1..) = (self.images.entry(image), room) {
+                let (name, size, rgba) = texture.map_or(("white", UVec2::ONE, &[255; 4][..]), |texture| {
+                    (texture.name(), texture.size(), texture.rgba())
+                });
+                entry.insert(upload(frame, name, size, rgba, image.is_some_and(|(_, srgb)| srgb))?);
+                room = room.saturating_sub(rgba.len());
+            }
+            if let Entry::Vacant(entry) = self.samplers.entry(sampler) {
+                entry.insert(gpu::Sampler::new(frame.gpu, "material", &sampler_info(sampler))?);
             }
         }
         Ok(())

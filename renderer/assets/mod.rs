@@ -12,7 +12,10 @@ use poses::Poses;
 
 use crate::error::Result;
 use crate::gpu::{Fate, Frame, PassKind, Span};
-use crate::scene::{InstanceId, MeshId, Scene, Stamp};
+use crate::scene::{InstanceId, Mesh, MeshId, Scene, Stamp};
+
+/// How much [`Assets::upload_batch`] stages: enough to hide the cost of a submission.
+const BATCH_BYTES: usize = 16 << 20;
 
 /// The device's copy of a scene's meshes and textures, which any number of views may share.
 pub struct Assets {
@@ -44,16 +47,26 @@ impl Assets {
     /// Records the upload of what is new or changed, and lets go of what the scene no longer has. The result is for
     /// use in this frame.
     pub fn update<'a>(&'a mut self, frame: &mut Frame, scene: &'a Scene) -> Result<Uploaded<'a>> {
-        let now = [scene.meshes.changed(), scene.textures.changed(), scene.materials.changed()];
-        if self.seen.as_ref().is_none_or(|(seen, fate)| *seen != now || fate.is_abandoned()) {
-            self.seen = None;
-            self.upload(frame, scene)?;
-            self.seen = Some((now, frame.fate()));
+        if !self.is_current(scene) {
+            self.upload(frame, scene, usize::MAX)?;
+            self.seen = Some((stamps(scene), frame.fate()));
         }
         if let Some(poses) = &mut self.poses {
             poses.update(frame, scene, &self.meshes)?;
         }
         Ok(Uploaded { scene, assets: self })
+    }
+
+    /// Whether more is new or changed than one [batch](Self::upload_batch) holds.
+    pub fn needs_batch(&self, scene: &Scene) -> bool {
+        let meshes = || self.missing_meshes(scene).map(|(_, mesh)| staged_bytes(mesh)).sum::<usize>();
+        !self.is_current(scene) && meshes() + self.materials.missing_bytes(scene) > BATCH_BYTES
+    }
+
+    /// Records a part of the upload. [`update`](Self::update) stages all that is left at once, which holds a second
+    /// copy of it until that frame ends. Frames of one batch each reuse the same few MiB.
+    pub fn upload_batch(&mut self, frame: &mut Frame, scene: &Scene) -> Result<()> {
+        self.upload(frame, scene, BATCH_BYTES)
     }
 
     /// The vertex streams of a mesh, or of an instance that poses it.
@@ -62,18 +75,74 @@ impl Assets {
         self.meshes[mesh].streams(posed, placements)
     }
 
-    fn upload(&mut self, frame: &mut Frame, scene: &Scene) -> Result<()> {
+    fn is_current(&self, scene: &Scene) -> bool {
+        self.seen.as_ref().is_some_and(|(seen, fate)| *seen == stamps(scene) && !fate.is_abandoned())
+    }
+
+    fn missing_meshes<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (MeshId, &'a Mesh)> {
+        let is_held = |id| self.meshes.get(id).is_some_and(|held| is_fresh(scene, id, held));
+        scene.meshes.iter().filter(move |&(id, mesh)| mesh.primitive_count() > 0 && !is_held(id))
+    }
+
+    /// Stops once it has staged `room` bytes.
+    fn upload(&mut self, frame: &mut Frame, scene: &Scene, mut room: usize) -> Result<()> {
+        self.seen = None;
         frame.pass("upload", PassKind::Transfer, |frame| {
-            self.meshes.retain(|id, mesh| scene.meshes.stamp(id) == Some(mesh.stamp) && mesh.is_uploaded());
-            for (id, mesh) in scene.meshes.iter().filter(|(_, mesh)| mesh.primitive_count() > 0) {
-                if !self.meshes.contains_key(id) {
-                    let stamp = scene.meshes.stamp(id).expect("the mesh is in the scene");
-                    self.meshes.insert(id, GpuMesh::new(frame, mesh, stamp)?);
+            self.meshes.retain(|id, held| is_fresh(scene, id, held));
+            for (id, mesh) in Vec::from_iter(self.missing_meshes(scene)) {
+                if room == 0 {
+                    break;
                 }
+                let stamp = scene.meshes.stamp(id).expect("the mesh is in the scene");
+                self.meshes.insert(id, GpuMesh::new(frame, mesh, stamp)?);
+                room = room.saturating_sub(staged_bytes(mesh));
             }
             let can_be_posed = self.meshes.values().any(|mesh| mesh.deformers.is_some());
             self.poses = can_be_posed.then(|| self.poses.take().unwrap_or_default());
-            self.materials.update(frame, scene)
+            self.materials.update(frame, scene, room)
         })
+    }
+}
+
+fn stamps(scene: &Scene) -> [Stamp; 3] {
+    [scene.meshes.changed(), scene.textures.changed(), scene.materials.changed()]
+}
+
+fn is_fresh(scene: &Scene, id: MeshId, held: &GpuMesh) -> bool {
+    scene.meshes.stamp(id) == Some(held.stamp) && held.is_uploaded()
+}
+
+/// Roughly, as it only sizes batches.
+fn staged_bytes(mesh: &Mesh) -> usize {
+    64 * mesh.data().positions.len() + 12 * mesh.data().indices.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Error;
+    use crate::gpu::{Gpu, GpuOptions, Queue};
+    use crate::scene::{Material, Texture};
+
+    #[test]
+    fn batches_leave_less_than_one_to_upload_and_an_abandoned_one_is_done_again() {
+        let (gpu, mut scene) = (Gpu::new(GpuOptions { validate: true, device: None }).unwrap(), Scene::new());
+        scene.add_mesh(Mesh::new(crate::shapes::sphere(1.0, 8)).unwrap());
+        for _ in 0..10 {
+            let texture = scene.add_texture(Texture::new("4 MiB", 1024, 1024, vec![0; 4 << 20]).unwrap());
+            scene.add_material(Material { normal_texture: Some(texture.into()), ..Material::default() }).unwrap();
+        }
+        let (mut queue, mut assets) = (Queue::new(&gpu).unwrap(), Assets::for_surfaces());
+        queue.submit(|frame| assets.upload_batch(frame, &scene).and(Err::<(), _>(Error::NoFrame))).unwrap_err();
+        let mut left_mib = Vec::new();
+        while assets.needs_batch(&scene) {
+            queue.submit(|frame| assets.upload_batch(frame, &scene)).unwrap();
+            left_mib.push(assets.materials.missing_bytes(&scene) >> 20);
+        }
+        assert_eq!(left_mib, [24, 8]);
+        queue.submit(|frame| assets.update(frame, &scene).map(drop)).unwrap();
+        assert_eq!((assets.materials.missing_bytes(&scene), assets.meshes.len()), (0, 1));
+        drop((queue, assets));
+        gpu.close().unwrap();
     }
 }
