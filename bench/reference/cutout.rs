@@ -8,10 +8,6 @@ use crate::scene::{AlphaMode, Filter, Material, MeshData, Sampler, Scene, Textur
 /// A blended surface casts where it stops at least this share of the light.
 const CASTING_OPACITY: f32 = 0.5;
 
-pub(super) fn is_blended(material: &Material) -> bool {
-    material.alpha == AlphaMode::Blend || material.transmission > 0.0
-}
-
 /// Whether a ray passes through the surface where it crosses it.
 pub(super) fn is_hole(scene: &Scene, material: &Material, mesh: &MeshData, crossing: &Crossing) -> bool {
     let alpha = || {

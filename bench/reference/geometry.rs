@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
-use super::cutout::{is_blended, is_hole};
+use super::cutout::is_hole;
 use super::pose::posed;
 use super::shape::{Boxes, Crossing, Ray, Shape};
 use super::surface::Surface;
@@ -83,7 +83,7 @@ impl<'a> Geometry<'a> {
         let (mut nearest, mut length) = (None, ray.length);
         self.boxes.any(ray, |at| {
             let part = &self.parts[at];
-            !is_blended(part.material)
+            !part.material.is_blended()
                 && part.any(&Ray { length, ..*ray }, |crossing| {
                     let shown = crossing.t < length && (crossing.front || part.material.double_sided);
                     if shown && !is_hole(self.scene, part.material, part.mesh, &crossing) {

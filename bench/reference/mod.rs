@@ -1,7 +1,7 @@
 //! Shadows by ray tracing on the CPU, and the score of a shadow mask against them.
 //!
-//! Visibility is the share of a light's sphere or disc that a point sees, out of the part above its horizon, each direction
-//! weighted by its cosine. Penumbra limits and normal textures play no part.
+//! Visibility is the share of a light's sphere or disc that a point sees, out of the part above its horizon, each
+//! direction weighted by its cosine. Penumbra limits and normal textures play no part.
 //!
 //! ```
 //! use antumbra::{demo::Demo, glam::UVec2, reference::Reference};
