@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::error::{Locate, Problem, Result, Warnings, invalid};
-use super::limits;
+use super::{container, limits};
 
 const EXTENSIONS: [&str; 13] = [
     "EXT_mesh_gpu_instancing",
@@ -54,6 +54,12 @@ pub(super) struct Document {
     pub scenes: Vec<Roots>,
     pub skins: Vec<Skin>,
     pub textures: Vec<json::Texture>,
+}
+
+/// What every version of glTF has.
+#[derive(Deserialize)]
+struct Heading {
+    asset: json::Asset,
 }
 
 #[derive(Default, Deserialize)]
@@ -124,33 +130,22 @@ pub(super) struct Target {
 
 impl Document {
     /// Parses the text, and refuses a file that needs a version or an extension that is not supported.
-    pub fn parse(text: &[u8]) -> Result<Self> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let document: Self = match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(text)) {
-            Ok(document) => document,
-            Err(error) if error.path().iter().len() == 0 => return Err(error.into_inner()).within("JSON"),
-            Err(error) => {
-                let element = error.path().to_string();
-                return Err(error.into_inner()).within(element);
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = container::text(bytes)?;
+        let document: Self = container::parse(&text).or_else(|fault| {
+            // Another version has another shape, and that is the more useful thing to say.
+            if let Ok(Heading { asset }) = container::parse(&text) {
+                check_version(Some(&asset)).within("asset")?;
             }
-        };
-        document.check_version().within("asset")?;
+            Err(fault)
+        })?;
+        check_version(document.asset.as_ref()).within("asset")?;
         let missing: Vec<_> = unsupported(&document.extensions_required).collect();
         if !missing.is_empty() {
             return Err(Problem::Unsupported(format!("no support for {}", missing.join(", "))))
                 .within("extensionsRequired");
         }
         Ok(document)
-    }
-
-    fn check_version(&self) -> Result<()> {
-        let asset = self.asset.as_ref().ok_or_else(|| invalid("it is missing, so this is not a glTF file"))?;
-        // Later minor versions are readable unless they say otherwise.
-        let needed = match &asset.min_version {
-            Some(least) => (least != "2.0").then_some(least),
-            None => (asset.version.split('.').next() != Some("2")).then_some(&asset.version),
-        };
-        needed.map_or(Ok(()), |version| Err(Problem::Unsupported(format!("it needs glTF {version}, not 2.0")).into()))
     }
 
     pub fn warn_of_extensions(&self, warnings: &mut Warnings) {
@@ -177,6 +172,16 @@ impl Node {
     pub fn instancing(&self) -> Option<&Instancing> {
         self.extensions.instancing.as_deref()
     }
+}
+
+fn check_version(asset: Option<&json::Asset>) -> Result<()> {
+    let asset = asset.ok_or_else(|| invalid("it is missing, so this is not a glTF file"))?;
+    // Later minor versions are readable unless they say otherwise.
+    let needed = match &asset.min_version {
+        Some(least) => (least != "2.0").then_some(least),
+        None => (asset.version.split('.').next() != Some("2")).then_some(&asset.version),
+    };
+    needed.map_or(Ok(()), |version| Err(Problem::Unsupported(format!("it needs glTF {version}, not 2.0")).into()))
 }
 
 fn unsupported(extensions: &[String]) -> impl Iterator<Item = &str> {

@@ -11,7 +11,8 @@ use image::{ImageDecoder, ImageError, ImageFormat};
 
 use super::error::{Result, contain, invalid};
 use super::images::check_size;
-use super::source::{self, Budget};
+use super::limits::Budget;
+use super::source;
 use crate::scene::Environment;
 
 /// Above what either format's compression reaches on a blank image.

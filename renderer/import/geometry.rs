@@ -191,8 +191,8 @@ impl Geometry {
         Ok(Mesh::new(MeshData {
             name: self.name.clone(),
             positions: gather(attribute(Semantic::Positions), &rows),
-            normals: gather(attribute(Semantic::Normals), &rows),
-            uvs: self.key.uv_sets.map(|set| gather(attribute(Semantic::TexCoords(set)), &rows)),
+            normals: gather_finite(attribute(Semantic::Normals), &rows),
+            uvs: self.key.uv_sets.map(|set| gather_finite(attribute(Semantic::TexCoords(set)), &rows)),
             colors: gather(attribute(Semantic::Colors(0)), &rows),
             influences: influences(&attributes, &rows),
             morph_targets: self.targets.iter().map(target).collect(),
@@ -205,6 +205,12 @@ impl Geometry {
 
 fn gather<const N: usize, T: From<[f32; N]>>(accessor: Option<&Accessor>, rows: &[u32]) -> Vec<T> {
     accessor.map_or_else(Vec::new, |accessor| rows.iter().map(|&row| accessor.floats(row).into()).collect())
+}
+
+/// With zero for a value that is not finite, as exporters write for the normals and UVs of faces without area.
+fn gather_finite<const N: usize, T: From<[f32; N]>>(accessor: Option<&Accessor>, rows: &[u32]) -> Vec<T> {
+    let finite = |floats: [f32; N]| if floats.iter().all(|float| float.is_finite()) { floats } else { [0.0; N] };
+    accessor.map_or_else(Vec::new, |accessor| rows.iter().map(|&row| finite(accessor.floats(row)).into()).collect())
 }
 
 /// Every set's joints and weights, vertex by vertex.

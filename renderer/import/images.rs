@@ -86,12 +86,13 @@ impl EncodedImage {
     /// `image` wraps this same decoder, but has it paint over truncation and corruption.
     fn decode_jpeg(&self) -> Result<Vec<u8>> {
         let corrupt = |error| ImageError::Decoding(DecodingError::new(ImageFormat::Jpeg.into(), error));
-        let options = DecoderOptions::default()
-            .set_strict_mode(true)
-            .set_max_width(self.size.0 as usize)
-            .set_max_height(self.size.1 as usize);
-        let mut decoder = JpegDecoder::new_with_options(Cursor::new(&*self.bytes), options);
+        let (width, height) = (self.size.0 as usize, self.size.1 as usize);
+        let lenient = DecoderOptions::default().set_strict_mode(false).set_max_width(width).set_max_height(height);
+        let mut decoder = JpegDecoder::new_with_options(Cursor::new(&*self.bytes), lenient);
         decoder.decode_headers().map_err(corrupt)?;
+        // Stray bytes between headers are common, and lose nothing. Those among the texels do.
+        let options = lenient.set_strict_mode(true);
+        decoder.set_options(options);
         // It writes RGBA directly from every colour space but RGB.
         if decoder.input_colorspace() == Some(ColorSpace::RGB) {
             let rgb = decoder.decode().map_err(corrupt)?;

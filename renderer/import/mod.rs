@@ -9,6 +9,7 @@ mod assembly;
 mod bake;
 mod camera;
 mod compressed_view;
+mod container;
 mod document;
 mod draco;
 mod environment;

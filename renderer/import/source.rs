@@ -10,11 +10,8 @@ use std::sync::Arc;
 use super::compressed_view::CompressedView;
 use super::document::{Document, extension, item};
 use super::error::{Locate, Problem, Result, invalid, require};
-use super::limits::{self, Allowance};
-use super::uri;
-
-const GLB_HEADER_BYTES: usize = 12;
-const GLB_CHUNK_HEADER_BYTES: usize = 8;
+use super::limits::{self, Budget};
+use super::{container, uri};
 
 /// A shared part of a file.
 #[derive(Clone)]
@@ -65,12 +62,10 @@ impl Source {
     pub fn open(path: &Path) -> Result<(Document, Self)> {
         let file = read(path)?;
         let bytes_read = file.len() as u64;
-        let (text, binary_chunk) =
-            if file.starts_with(b"glTF") { split_glb(&file).within("GLB header")? } else { (file, None) };
+        let (text, binary_chunk) = container::split(file)?;
         let folder = std::path::absolute(path)?.parent().expect("a file lies in a folder").canonicalize()?;
         let document = Document::parse(&text)?;
-        let allowance = if document.is_packed() { limits::PACKED_ACCESSORS } else { limits::ACCESSORS };
-        let (accessors, texels) = (Budget { what: "geometry and animation", allowance, spent: 0 }, Budget::texels());
+        let (accessors, texels) = (Budget::accessors(document.is_packed()), Budget::texels());
         let (buffers, decoded_views, files) = Default::default();
         Ok((document, Self { folder, binary_chunk, buffers, decoded_views, files, bytes_read, accessors, texels }))
     }
@@ -145,31 +140,6 @@ impl Source {
     }
 }
 
-/// How much of an allowance is spent.
-pub(super) struct Budget {
-    what: &'static str,
-    allowance: Allowance,
-    spent: u64,
-}
-
-impl Budget {
-    pub fn texels() -> Self {
-        Self { what: "images", allowance: limits::TEXELS, spent: 0 }
-    }
-
-    pub fn reserve(&mut self, bytes: u64, bytes_read: u64) -> Result<()> {
-        self.spent = self.spent.saturating_add(bytes);
-        let limit = self.allowance.bytes(bytes_read);
-        if self.spent > limit {
-            let (what, needed_mib, limit_mib) = (self.what, self.spent.div_ceil(1 << 20), limit >> 20);
-            let problem =
-                format!("{what} would take {needed_mib} MiB; the limit for files this size is {limit_mib} MiB");
-            return Err(Problem::TooLarge(problem).into());
-        }
-        Ok(())
-    }
-}
-
 pub(super) fn read(path: &Path) -> Result<Bytes> {
     // A pipe or a device could block, or never end.
     let metadata = path.metadata()?;
@@ -181,18 +151,4 @@ pub(super) fn read(path: &Path) -> Result<Bytes> {
     bytes.try_reserve_exact(metadata.len() as usize).map_err(std::io::Error::from)?;
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes.into())
-}
-
-/// The JSON chunk and the binary one.
-fn split_glb(file: &Bytes) -> Result<(Bytes, Option<Bytes>)> {
-    // The crate subtracts the header's size from the stated length without checking it.
-    let header = file.part(0, GLB_HEADER_BYTES as u64, "file")?;
-    let length = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
-    require(length as usize >= GLB_HEADER_BYTES, "its length is less than a header's")?;
-    let file = file.part(0, length.into(), "file")?;
-    let glb = gltf::Glb::from_slice(&file).map_err(|error| invalid(error.to_string()))?;
-    let chunk =
-        |start: usize, data: &[u8]| file.part((start + GLB_CHUNK_HEADER_BYTES) as u64, data.len() as u64, "file");
-    let after_text = GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES + glb.json.len();
-    Ok((chunk(GLB_HEADER_BYTES, &glb.json)?, glb.bin.map(|data| chunk(after_text, &data)).transpose()?))
 }

@@ -26,6 +26,14 @@ fn every_container_gives_the_same_scene() {
     for uri in ["d%C3%A4t%C3%A4%201.bin", "../shared/data.bin", "..\\shared\\data.bin", "./x/../dätä 1.bin"] {
         variants.push(("ünï code.gltf", file.gltf(uri)));
     }
+    write(folder, "models/100%25 at 12:30.bin", &file.buffer);
+    let embedded = data_uri(&file.buffer);
+    let (unpadded, wrapped) = (embedded.trim_end_matches('='), embedded.replace("AAAA", "AA\r\nA%41"));
+    for uri in
+        ["100%25 at 12:30.bin", "100%2525%20at%2012%3A30.bin", "DÄTÄ 1.BIN", "../Shared/Data.bin", unpadded, &wrapped]
+    {
+        variants.push(("careless.gltf", file.gltf(uri)));
+    }
     let png = image(ImageFormat::Png, [1, 2, 3]);
     write(folder, "textures/a.png", &png);
     for uri in [data_uri(&png), "../textures/a.png".into()] {
@@ -34,6 +42,20 @@ fn every_container_gives_the_same_scene() {
     }
     for (name, text) in variants {
         assert_eq!(contents_of(&write(&folder.join("models"), name, &text)).unwrap(), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_encoding_of_text_and_of_integers_does_not_matter() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), File::furnished());
+    file.json["asset"]["copyright"] = json!("é");
+    let (expected, text) = (contents(&file.load().0), file.gltf(&data_uri(&file.buffer)));
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let latin1 = text.chars().map(|letter| letter as u8).collect();
+    let floats = text.replace(r#""count": 3"#, r#""count": 3.0"#).replace("5126", "5.126e3");
+    assert!(floats.contains("3.0"));
+    for bytes in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1, floats.into_bytes()] {
+        assert_eq!(contents_of(&write(folder.path(), "model.gltf", bytes)).unwrap(), expected);
     }
 }
 
@@ -81,6 +103,12 @@ fn unreadable_files_are_named() {
         (write(folder, "d.gltf", r#"{"nodes": [{"scale": [1, NaN, 1]}]}"#), "nodes[0].scale[1]: "),
         (write(folder, "e.gltf", "{}"), "not a glTF file"),
         (write(folder, "f.glb", tiny_length), "GLB header: "),
+        (write(folder, "g.glb", b"glTF\x01\0\0\0\x0c\0\0\0"), "glTF 1.0"),
+        (write(folder, "h.gltf", r#"{"nodes": {"a": {}}, "asset": {"version": "1.0"}}"#), "glTF 1.0"),
+        (write(folder, "i.gltf", r#"{"scene": 0.0, "nodes": [{"mesh": 0.5}]}"#), "nodes[0].mesh: "),
+        (write(folder, "j.glb", ""), "empty"),
+        (write(folder, "k.glb", "version https://git-lfs.github.com/spec/v1"), "git lfs pull"),
+        (write(folder, "l.glb", "<!DOCTYPE html>"), "not a glTF file"),
     ];
     for (path, expected) in cases {
         let error = contents_of(&path).unwrap_err().to_string();
