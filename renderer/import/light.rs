@@ -11,8 +11,8 @@ use super::error::{Result, Warnings};
 use super::rig::Pose;
 use crate::scene::{Light, LightKind};
 
-/// The light at the origin.
-pub(super) fn convert(json: &json::Light, name: String, warnings: &mut Warnings) -> Result<Light> {
+/// The light at the origin, and whether the file states its radius.
+pub(super) fn convert(json: &json::Light, name: String, warnings: &mut Warnings) -> Result<(Light, bool)> {
     let light = match valid(json.type_, "type")? {
         Type::Point => Light::point(DVec3::ZERO, json.intensity),
         Type::Spot => {
@@ -29,14 +29,14 @@ pub(super) fn convert(json: &json::Light, name: String, warnings: &mut Warnings)
     if radius.is_some_and(|radius| !radius.is_number()) {
         warnings.add("a light's extras.radius is ignored where it is not a number");
     }
-    Ok(Light {
-        name,
-        color: json.color.into(),
-        // Some exporters write 0 for no limit.
-        range_m: json.range.filter(|&range| range != 0.0).unwrap_or(f32::INFINITY),
-        radius_m: radius.and_then(Value::as_f64).map_or(Light::DEFAULT_RADIUS_M, |radius| radius as f32),
-        ..light
-    })
+    let radius_m = radius.and_then(Value::as_f64).map(|radius| radius as f32);
+    // Some exporters write 0 for no limit.
+    let range_m = json.range.filter(|&range| range != 0.0).unwrap_or(f32::INFINITY);
+    let mut light = Light { name, color: json.color.into(), range_m, ..light };
+    if let Some(radius_m) = radius_m {
+        light.set_radius(radius_m);
+    }
+    Ok((light, radius_m.is_some()))
 }
 
 /// Moves and aims a light. Its range, radius and intensity do not scale.

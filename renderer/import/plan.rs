@@ -45,7 +45,8 @@ pub(super) struct Plan<'a> {
     skins: HashMap<usize, Arc<Skin>>,
     figures: Vec<Figure>,
     tally: Tally,
-    lights: Vec<(Light, Placement)>,
+    /// Each with whether the file states its radius.
+    lights: Vec<((Light, bool), Placement)>,
     cameras: Vec<(Camera, Placement)>,
     warnings: Warnings,
 }
@@ -245,8 +246,11 @@ impl<'a> Plan<'a> {
                 model.moving_figures.push((figure.clone(), ids));
             }
         }
-        for (mut light, Placement { index, node, anchor }) in self.lights.iter().cloned() {
+        for ((mut light, has_radius), Placement { index, node, anchor }) in self.lights.iter().cloned() {
             light::place(&mut light, &anchor.pose(&poses));
+            if !has_radius {
+                light.radius_m = scene.default_light_radius_m(light.position);
+            }
             let id = scene.add_light(light).at("lights", index).at("nodes", node)?;
             model.lights.push(id);
             if let Anchor::Moving(joint) = anchor {

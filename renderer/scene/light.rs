@@ -105,6 +105,15 @@ impl Light {
         Self { kind, ..Self::point(DVec3::ZERO, lux) }
     }
 
+    /// Sets [`radius_m`](Self::radius_m). A directional light is too far away for a length to say how wide it looks,
+    /// so it heeds only 0, which gives any light hard shadows.
+    pub fn set_radius(&mut self, radius_m: f32) {
+        self.radius_m = radius_m;
+        if let (LightKind::Directional { angular_radius, .. }, 0.0) = (&mut self.kind, radius_m) {
+            *angular_radius = 0.0;
+        }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let (aimed, cone, disc) = match self.kind {
             LightKind::Point => (true, true, true),

@@ -25,33 +25,28 @@ const RIG_RADIUS: f64 = 0.12;
 /// In radians. The inner one holds the scene.
 const RIG_CONES: (f32, f32) = (0.26, 0.3);
 
+/// The most of a scene's diagonal that a light's default radius may be.
+const BULB_SHARE: f64 = 0.01;
+
 fn radius_of(bounds: Aabb) -> f64 {
     bounds.half().length().max(LEAST_RADIUS_M).max(bounds.centre().length() * 1e-12)
 }
 
 impl Camera {
-    /// Looks at all of `bounds` from the front, a little above and to the right, in an image `aspect` times as
-    /// wide as it is tall.
-    pub fn framing(bounds: Aabb, aspect: f64) -> Self {
-        Self::fitted(bounds, aspect, |toward| bounds.half().dot(toward.abs()))
-    }
-
-    /// As [`Camera::framing`], but as near as the scene's vertices allow, and not only its box.
+    /// Looks at all that is visible from the front, a little above and to the right, in an image `aspect` times as
+    /// wide as it is tall. It comes as near as the vertices allow.
     pub fn framing_scene(scene: &Scene, aspect: f64) -> Self {
         let index = scene.index();
-        let centre = index.bounds().centre();
-        Self::fitted(index.bounds(), aspect, |toward| {
+        let (bounds, centre) = (index.bounds(), index.bounds().centre());
+        // The greatest dot product of a vector with any vertex, from the centre.
+        let extent = |toward| {
             let farthest = Cell::new(f64::MIN);
-            let beyond = |bounds: &Aabb| extent(bounds, centre, toward) > farthest.get();
+            let beyond = |bounds: &Aabb| box_extent(bounds, centre, toward) > farthest.get();
             index.query(beyond, |placed| {
                 farthest.set(vertex_extent(scene, &scene.instances[placed.id], centre, toward, farthest.get()));
             });
             farthest.get()
-        })
-    }
-
-    /// `extent` gives the greatest dot product of a vector with any point that is to be seen, from the box's centre.
-    fn fitted(bounds: Aabb, aspect: f64, extent: impl Fn(DVec3) -> f64) -> Self {
+        };
         if bounds.is_empty() {
             return Self::default();
         }
@@ -67,11 +62,11 @@ impl Camera {
         let ((x, for_width), (y, for_height)) = (touch(right, tangent * aspect), touch(up, tangent));
         let (front, radius) = (extent(back), radius_of(bounds));
         let distance = for_width.max(for_height).max(front + 0.1 * radius);
-        Self { position: bounds.centre() + x + y + back * distance, near_m: radius * 1e-3, ..turned }
+        Self { position: centre + x + y + back * distance, near_m: radius * 1e-3, ..turned }
     }
 }
 
-fn extent(bounds: &Aabb, origin: DVec3, toward: DVec3) -> f64 {
+fn box_extent(bounds: &Aabb, origin: DVec3, toward: DVec3) -> f64 {
     (bounds.centre() - origin).dot(toward) + bounds.half().dot(toward.abs())
 }
 
@@ -84,7 +79,7 @@ fn vertex_extent(scene: &Scene, instance: &Instance, origin: DVec3, toward: DVec
         return (0..mesh.data().positions.len()).map(reach).fold(at_least, f64::max);
     }
     let (farthest, data) = (Cell::new(at_least - shift), mesh.data());
-    let beyond = |bounds: &Aabb| (extent(bounds, DVec3::ZERO, toward) > farthest.get()).then_some(());
+    let beyond = |bounds: &Aabb| (box_extent(bounds, DVec3::ZERO, toward) > farthest.get()).then_some(());
     mesh.pieces.leaves(beyond, |primitives, ()| {
         let corners = data.topology.corners();
         for &at in &data.indices[primitives.start * corners..primitives.end * corners] {
@@ -95,8 +90,19 @@ fn vertex_extent(scene: &Scene, instance: &Instance, origin: DVec3, toward: DVec
 }
 
 impl Scene {
+    /// [`Light::DEFAULT_RADIUS_M`], or less where the visible scene and a light at `position` are so small that such
+    /// a bulb would swallow what should cast its shadows.
+    pub fn default_light_radius_m(&self, position: DVec3) -> f32 {
+        let bounds = self.bounds();
+        if bounds.is_empty() {
+            return Light::DEFAULT_RADIUS_M;
+        }
+        let diagonal = 2.0 * radius_of(bounds.union(Aabb::of_points([position])));
+        Light::DEFAULT_RADIUS_M.min((BULB_SHARE * diagonal) as f32)
+    }
+
     /// Adds a key and a fill spot light that cast soft shadows over all that is now visible, and suit
-    /// [`Camera::framing`]. They are as bright as the [`environment`](Self::environment) calls for, and it stays,
+    /// [`Camera::framing_scene`]. They are as bright as the [`environment`](Self::environment) calls for, and it stays,
     /// even if it was only the default. An empty scene gets none.
     pub fn add_light_rig(&mut self) -> Result<Vec<LightId>> {
         let (bounds, environment) = (self.bounds(), self.environment().cloned());

@@ -22,6 +22,7 @@ fn bad_usage_exits_with_2() {
         ("render -o out.png --spot-light 0,1,0,0,1,0,5", "another point"),
         ("render -o out.png --spot-light 0,1,0,0,0,0,5,91", "up to 90"),
         ("render -o out.png --light-radius=-1", "0 or more"),
+        ("render -o out.png --sun-angle 91", "0 to 90"),
         ("render -o out.png --scene 1", "SCENE"),
         ("render -o out.png --moving-lights", "--lights"),
         ("render scene.gltf -o out.png --lights 4", "--lights"),

@@ -95,3 +95,50 @@ fn the_built_in_scenes_need_no_file() {
     let report = folder.json("hall.json");
     assert!(report["lights"] == 4 && report["faces_drawn"].as_f64() > Some(0.0), "{report}");
 }
+
+#[test]
+fn a_wider_sun_widens_the_penumbra() {
+    let (folder, mut file) = (Folder::new(), scene());
+    file["extensions"]["KHR_lights_punctual"]["lights"][0] = json!({ "type": "directional" });
+    // It shines down and along −Z at 45°, so the plate's shadow is 1 m behind it.
+    file["nodes"][2]["rotation"] = json!([-(PI / 8.0).sin(), 0, 0, (PI / 8.0).cos()]);
+    folder.write("scene.gltf", file.to_string());
+    let [hard, soft] = ["--light-radius 0", "--sun-angle 20"].map(|option| {
+        let mask = folder.render(&format!("scene.gltf --show shadow --light 0 {option}"), "mask.png");
+        assert!(grey(&mask, (32, 24)) < 0.02, "{option}");
+        (0..SIDE).filter(|&x| (0.02..0.98).contains(&grey(&mask, (x, 24)))).count()
+    });
+    // Each of two edges is 2√2 tan 10° m wide: 4 pixels.
+    assert!(soft >= hard + 5, "{hard} {soft}");
+}
+
+#[test]
+fn lights_without_a_radius_cast_shadows_at_any_scale() {
+    let folder = Folder::new();
+    for scale in [1e-3, 1.0, 1e3] {
+        let mut file = scene();
+        file["extensions"]["KHR_lights_punctual"]["lights"][0]["extras"].take();
+        file["cameras"][0]["perspective"]["znear"] = json!(0.1 * scale);
+        let root = json!({ "children": file["scenes"][0]["nodes"], "scale": [scale, scale, scale] });
+        file["nodes"].as_array_mut().unwrap().push(root);
+        file["scenes"][0]["nodes"] = json!([6]);
+        folder.write("scene.gltf", file.to_string());
+        let added = format!("--light 2 --point-light {},{},0,1", -2.0 * scale, 2.0 * scale);
+        for light in ["--light 0", &added] {
+            let mask = folder.render(&format!("scene.gltf --show shadow {light}"), "mask.png");
+            assert!(grey(&mask, SHADOWS[0]) < 0.005 && grey(&mask, SHADOWS[1]) > 0.995, "{scale} {light}");
+        }
+    }
+}
+
+#[test]
+fn a_picture_that_will_be_blank_is_explained() {
+    let (folder, mut empty, mut dark) = (Folder::new(), scene(), scene());
+    empty["scenes"][0]["nodes"] = json!([2, 4]);
+    (0..2).for_each(|light| dark["extensions"]["KHR_lights_punctual"]["lights"][light]["intensity"] = json!(0));
+    for (file, warning) in [(empty, "nothing to draw"), (dark, "every light in the scene is off")] {
+        folder.write("scene.gltf", file.to_string());
+        let output = folder.command("render scene.gltf --size 8x8 --validate -o out.png").output().unwrap();
+        assert_exit(&output, 0, warning);
+    }
+}

@@ -66,9 +66,12 @@ pub struct LightingOptions {
     /// Add a white spot light aimed at TX,TY,TZ, whose cone ends DEGREES from its axis [default: 45]; may be repeated
     #[arg(long, value_name = "X,Y,Z,TX,TY,TZ,CANDELA[,DEGREES]", value_parser = spot_light, allow_hyphen_values = true)]
     pub spot_light: Vec<Light>,
-    /// Give every point and spot light this radius; 0 makes hard shadows
+    /// Give every point and spot light this radius; 0 makes hard shadows, for directional lights too
     #[arg(long, value_name = "METRES", value_parser = radius)]
     pub light_radius: Option<f32>,
+    /// Give every directional light this angular diameter, up to 90 [default: the sun's, 0.53]
+    #[arg(long, value_name = "DEGREES", value_parser = sun_angle)]
+    pub sun_angle: Option<f32>,
     /// Add no lights to a scene that has none
     #[arg(long)]
     pub no_rig: bool,
@@ -146,6 +149,10 @@ fn exposure(text: &str) -> Result<f32, &'static str> {
 
 fn radius(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|value| (0.0..f32::INFINITY).contains(value)).ok_or("expected a finite number, 0 or more")
+}
+
+fn sun_angle(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=90.0).contains(value)).ok_or("expected an angle from 0 to 90")
 }
 
 /// Empty unless all are finite.

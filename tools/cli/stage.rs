@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use antumbra::demo::{Demo, Hall};
 use antumbra::import::{self, LoadOptions, Model};
-use antumbra::scene::{Camera, LightId, Scene};
+use antumbra::scene::{Camera, Light, LightId, LightKind, Scene};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
@@ -134,15 +134,27 @@ fn light(scene: &mut Scene, options: &LightingOptions) -> Result<()> {
         scene.set_environment(Some(Arc::new(import::load_environment(path)?)));
     }
     for light in options.point_light.iter().chain(&options.spot_light) {
-        scene.add_light(light.clone())?;
+        scene.add_light(Light { radius_m: scene.default_light_radius_m(light.position), ..light.clone() })?;
     }
     if scene.lights().len() == 0 && !options.no_rig && !scene.add_light_rig()?.is_empty() {
         terminal::note("the scene has no lights, so a key and a fill light were added; --no-rig leaves them out");
     }
-    if let Some(radius_m) = options.light_radius {
-        for id in Vec::from_iter(scene.lights().map(|(id, _)| id)) {
-            scene.edit_light(id, |light| light.radius_m = radius_m)?;
-        }
+    for id in Vec::from_iter(scene.lights().map(|(id, _)| id)) {
+        scene.edit_light(id, |light| {
+            if let Some(radius_m) = options.light_radius {
+                light.set_radius(radius_m);
+            }
+            if let (LightKind::Directional { angular_radius, .. }, Some(degrees)) = (&mut light.kind, options.sun_angle)
+            {
+                *angular_radius = degrees.to_radians() / 2.0;
+            }
+        })?;
+    }
+    let is_off = |(_, light): (_, &Light)| light.intensity * light.color.max_element() == 0.0;
+    if scene.bounds().is_empty() {
+        terminal::warning("the scene has nothing to draw");
+    } else if scene.environment().is_none() && scene.lights().all(is_off) {
+        terminal::warning("every light in the scene is off; --point-light or --environment adds light");
     }
     Ok(())
 }

@@ -13,4 +13,5 @@ mod mutations;
 mod nodes;
 mod panoramas;
 mod refusals;
+mod slips;
 mod tangents;
