@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
 use gltf::json::accessor::Type;
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::Checked;
@@ -145,11 +146,17 @@ impl Geometry {
         self.targets.len()
     }
 
-    pub fn decode(&self) -> Result<Mesh> {
-        self.mesh().within(&self.element)
+    /// The quick half of making a mesh, which finds a file's usual faults.
+    pub fn decode(&self) -> Result<MeshData> {
+        self.data().within(&self.element)
     }
 
-    fn mesh(&self) -> Result<Mesh> {
+    /// The slow half, from what [`Self::decode`] gave.
+    pub fn prepare(&self, data: MeshData) -> Result<Mesh> {
+        Mesh::new(data).within(&self.element)
+    }
+
+    fn data(&self) -> Result<MeshData> {
         let mut attributes = self.attributes.clone();
         let (assembly, corners) = match (&self.draco, &self.indices) {
             (Some(stream), _) => {
@@ -183,14 +190,16 @@ impl Geometry {
         if !tangents.iter().all(|tangent| tangent.is_finite()) {
             tangents = Vec::new();
         }
+        let positions: Vec<Vec3> = gather(attribute(Semantic::Positions), &rows);
+        require(positions.iter().all(|position| position.is_finite()), "its positions must be finite")?;
         let target = |[positions, normals, deltas]: &[Option<Accessor>; 3]| MorphTarget {
             positions: gather(positions.as_ref(), &rows),
             normals: gather(normals.as_ref(), &rows),
             tangents: gather(deltas.as_ref().filter(|_| !tangents.is_empty()), &rows),
         };
-        Ok(Mesh::new(MeshData {
+        Ok(MeshData {
             name: self.name.clone(),
-            positions: gather(attribute(Semantic::Positions), &rows),
+            positions,
             normals: gather_finite(attribute(Semantic::Normals), &rows),
             uvs: self.key.uv_sets.map(|set| gather_finite(attribute(Semantic::TexCoords(set)), &rows)),
             colors: gather(attribute(Semantic::Colors(0)), &rows),
@@ -199,7 +208,7 @@ impl Geometry {
             tangents,
             indices,
             topology: assembly.topology(),
-        })?)
+        })
     }
 }
 

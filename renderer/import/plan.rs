@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gltf::json;
+use rayon::prelude::*;
 
 use super::document::{Document, Node, item, name};
 use super::error::{Locate, Problem, Result, Warnings, require};
@@ -199,9 +200,15 @@ impl<'a> Plan<'a> {
     /// Decodes the meshes and images on all cores, and checks the poses against their meshes.
     pub fn decode(&self, report: Option<&(dyn Fn(usize, usize) + Sync)>) -> Result<Decoded> {
         let progress = Progress::start(report, self.geometries.len() + self.gallery.job_count());
-        let (meshes, textures) =
-            rayon::join(|| progress.map(&self.geometries, Geometry::decode), || self.gallery.decode(&progress));
-        let (meshes, poses) = (meshes?, self.hierarchy.rig.poses(0.0));
+        let geometries = || self.geometries.par_iter().with_max_len(1);
+        let (data, textures) = rayon::join(
+            || geometries().map(Geometry::decode).collect::<Result<Vec<_>>>(),
+            || self.gallery.decode(&progress),
+        );
+        // A bad file is refused before the slow part.
+        let (data, textures) = (data?, textures?);
+        let meshes = progress.map(geometries().zip(data), |(geometry, data)| geometry.prepare(data))?;
+        let poses = self.hierarchy.rig.poses(0.0);
         for figure in &self.figures {
             for Stance { part, pose, .. } in figure.stances(&poses, 0.0) {
                 if let Some(pose) = pose {
@@ -209,7 +216,7 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        Ok(Decoded { meshes, textures: textures? })
+        Ok(Decoded { meshes, textures })
     }
 
     /// Adds a rehearsed plan to the scene.

@@ -20,8 +20,12 @@ impl<'a> Progress<'a> {
     }
 
     /// A job for each item, as their sizes differ a thousandfold.
-    pub fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
-        items.par_iter().with_max_len(1).map(|item| job(item).inspect(|_| self.advance())).collect()
+    pub fn map<T, R: Send>(
+        &self,
+        items: impl IntoParallelIterator<Item = T, Iter: IndexedParallelIterator>,
+        job: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        items.into_par_iter().with_max_len(1).map(|item| job(item).inspect(|_| self.advance())).collect()
     }
 
     fn advance(&self) {
