@@ -91,6 +91,11 @@ impl Renderer {
         View { camera: None, shadows: self.shadows.share(), targets: None, last: None }
     }
 
+    /// The scene's data on the device, for a host that uploads a large scene [in batches](Assets::upload_batch).
+    pub fn assets(&mut self) -> &mut Assets {
+        &mut self.assets
+    }
+
     /// Records a picture of the scene into the view's own images.
     pub fn record(
         &mut self,

@@ -47,7 +47,10 @@ impl Offscreen {
     /// Starts a frame, and only then waits for the one before it, so that the device is never idle. Returns that
     /// earlier frame's figures, unless a picture has been read since.
     pub fn submit(&mut self, scene: &Scene, settings: &Settings) -> Result<Option<FrameStats>> {
-        let earlier = self.in_flight.take();
+        let (earlier, assets) = (self.in_flight.take(), self.renderer.assets());
+        while assets.needs_batch(scene) {
+            self.queue.submit(|frame| assets.upload_batch(frame, scene))?;
+        }
         self.in_flight = Some(self.queue.submit(|frame| self.renderer.record(frame, &mut self.view, scene, settings))?);
         self.queue.wait_for_earlier()?;
         Ok(earlier.and_then(|stats| stats.take()))

@@ -80,7 +80,7 @@ fn levels_of(indices: &[u32], positions: &[Vec3]) -> Vec<(f32, Vec<u32>)> {
 
     let (mut levels, mut error) = (Vec::new(), 0.0);
     loop {
-        meshopt::optimize_vertex_cache_in_place(&mut local, count);
+        meshopt::optimize_vertex_cache_fifo_in_place(&mut local, count, 16);
         levels.push((error, local.iter().map(|&at| originals[at as usize]).collect()));
         if local.len() < 2 * 3 * FEWEST_TRIANGLES {
             return levels;

@@ -5,7 +5,8 @@ use glam::UVec2;
 
 use super::ShadowSettings;
 use crate::error::{Error, Result};
-use crate::shaders::{CELL, Cell, Job, Pair, TILE, Tile, TileList};
+use crate::scene::Scene;
+use crate::shaders::{ENDLESS_M, CELL, Cell, Job, Pair, TILE, Tile, TileList};
 
 const TILE_BYTES: u64 = (size_of::<Tile>() + size_of::<TileList>()) as u64;
 const PAIR_BYTES: u64 = size_of::<Pair>() as u64;
@@ -17,8 +18,9 @@ const BLOCK_BYTES: u64 =
     (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<u32>()) as u64 + JOBS_PER_BLOCK * size_of::<Job>() as u64;
 /// The atlas, a cache of half its size, and every level of the pyramid.
 const TEXEL_BYTES: f64 = 4.0 + 2.07 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
-/// Room for 24 lights on each tile, and a penumbra for 4 of them.
-const AMPLE_TILE_BYTES: u64 = TILE_BYTES + 24 * PAIR_BYTES + 4 * BLOCK_BYTES;
+/// The mask is ample with room for this many lights on each tile, and a penumbra for this many of them. Each light
+/// without a range adds a light and half a penumbra.
+const AMPLE: (u64, u64) = (24, 4);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MaskSize {
@@ -28,12 +30,12 @@ pub(super) struct MaskSize {
     pub blocks: u32,
 }
 
-/// The size of the atlas and of the mask, for a picture of `size` that `lights` reach.
+/// The size of the atlas and of the mask, for a picture of the scene of that size.
 pub(super) fn divide(
     settings: &ShadowSettings,
     limits: &PhysicalDeviceLimits,
     size: UVec2,
-    lights: usize,
+    scene: &Scene,
 ) -> Result<(UVec2, MaskSize)> {
     if settings.mask_share.is_some_and(|share| !(0.0..=0.9).contains(&share)) {
         return Err(Error::Limit("the mask's share of the shadow budget must be from 0 to 0.9".into()));
@@ -41,8 +43,10 @@ pub(super) fn divide(
     let budget = f64::from(settings.budget_mib) * f64::from(1 << 20);
     let tiles = size.map(|side| side.div_ceil(TILE));
     let tile_count = tiles.as_u64vec2().element_product();
+    let endless = scene.lights().filter(|(_, light)| light.range_m >= ENDLESS_M).count() as u64;
+    let ample_bytes = TILE_BYTES + (AMPLE.0 + endless) * PAIR_BYTES + (AMPLE.1 + endless / 2) * BLOCK_BYTES;
     // In steps, so that resizing a window seldom replaces the atlas.
-    let ample = [0.25, 0.4].into_iter().find(|share| share * budget >= (tile_count * AMPLE_TILE_BYTES) as f64);
+    let ample = [0.25, 0.4].into_iter().find(|share| share * budget >= (tile_count * ample_bytes) as f64);
     let share = settings.mask_share.map_or(ample.unwrap_or(0.55), f64::from);
     let mask_bytes = ((share * budget) as u64).max(tile_count * TILE_BYTES + 4 * BLOCK_BYTES);
 
@@ -58,7 +62,7 @@ pub(super) fn divide(
     }
 
     let spare = (mask_bytes - tile_count * TILE_BYTES).min(u64::from(limits.max_storage_buffer_range) * 2);
-    let every_pair = tile_count * lights.next_power_of_two() as u64;
+    let every_pair = tile_count * scene.lights().len().next_power_of_two() as u64;
     let pairs = every_pair.min(spare / 3 / PAIR_BYTES);
     let blocks = pairs.min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES).min(1 << 23);
     let [pairs, jobs, blocks] = [pairs, pairs.min(JOBS_PER_BLOCK * blocks), blocks].map(|count| count as u32);

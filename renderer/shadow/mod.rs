@@ -95,7 +95,7 @@ impl ShadowSystem {
         // Put back only once its plan has been carried out.
         let mut planner = self.planner.take().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner);
         receivers.check()?;
-        let (atlas_size, mask_size) = budget::divide(settings, gpu.limits(), viewpoint.size, scene.lights().len())?;
+        let (atlas_size, mask_size) = budget::divide(settings, gpu.limits(), viewpoint.size, scene)?;
         let kept = match self.mask.take().filter(|mask| mask.atlas.depth.size() == atlas_size) {
             Some(kept) => kept,
             None => {

@@ -24,8 +24,10 @@ const TEXELS_PER_PIXEL: f32 = 2.0;
 /// A box with fewer pixels than this is not divided, which bounds the work by the size of the picture.
 const SMALL_PIXELS: f32 = 1024.0;
 
-/// Depths are too coarse for texels narrower than the inverse of this.
+/// Directions are too coarse for texels narrower than the inverse of this.
 const MOST_PIXELS_PER_TANGENT: f32 = 131_072.0;
+/// The same for a sun, whose tangents are all small.
+const MOST_PIXELS_PER_SUN_TANGENT: f32 = 32.0 * MOST_PIXELS_PER_TANGENT;
 /// Each cascade serves pixels up to this many times the size of those of the one before.
 const CASCADE_STEP: f32 = 3.0;
 /// Doubles a cascade's side, as a sun seldom moves and its cascades are square while the view is a wedge.
@@ -59,7 +61,7 @@ impl Demand {
 
     /// A part of `whole` that holds every tap. It stays as it is for as long as it will do.
     pub fn window(&self, whole: Window, current: Option<Window>) -> Window {
-        let needed = (self.tapped.half() / whole.half).max(1.0 / 4096.0);
+        let needed = (self.tapped.half().max(32.0 / self.pixels_per_tangent) / whole.half).min(1.0);
         let will_do =
             |window: &Window| Tangents::of(*window).contains(self.tapped) && window.half < 2.0 * needed * whole.half;
         current.filter(will_do).unwrap_or_else(|| {
@@ -73,7 +75,7 @@ impl Demand {
 
     /// The side that a face with this window deserves.
     pub fn side(&self, window: Window) -> f32 {
-        let finest = TEXELS_PER_PIXEL * self.pixels_per_tangent.min(MOST_PIXELS_PER_TANGENT);
+        let finest = TEXELS_PER_PIXEL * self.pixels_per_tangent;
         self.unlimited_side(window).min(2.0 * window.half * finest)
     }
 
@@ -187,10 +189,11 @@ impl Survey<'_> {
             let reach = half + source.widest_kernel(offset, radius);
             let pixels_per_tangent = distance(source).min(source.data.range_m) / pixel_m;
             let error = pixels * (illuminance(source) / total).max(LEAST_SHARE).powi(2) * pixels_per_tangent;
+            let most = lens.sun_m().map_or(MOST_PIXELS_PER_TANGENT, |_| MOST_PIXELS_PER_SUN_TANGENT);
             let demand = |face, share: f32| Demand {
                 tapped: lens.tangents(face, offset, reach, Tangents::of(lens.whole())),
                 error: error * share,
-                pixels_per_tangent,
+                pixels_per_tangent: pixels_per_tangent.min(most),
             };
             if lens.sun_m().is_some() {
                 self.sun_demands

@@ -31,7 +31,7 @@ use super::{ShadowSettings, ShadowStats};
 use crate::atlas::{Layout, PlacedFace, PlacedLight, Window};
 use crate::error::{Error, Result};
 use crate::scene::{LightId, LightKind, Scene, SceneIndex, Viewpoint};
-use crate::shaders::{FaceData, LightData, MAX_LIGHTS};
+use crate::shaders::{ENDLESS_M, FaceData, LightData, MAX_LIGHTS};
 use crate::space::Aabb;
 
 /// The record of a face that is not in the atlas.
@@ -255,7 +255,7 @@ fn sources_in_view(
 ) -> Result<Vec<Source>> {
     let frustum = viewpoint.frustum();
     let in_view = Vec::from_iter(scene.lights().enumerate().filter(|(_, (_, light))| {
-        let reach = Aabb::around(light.position, DVec3::splat(f64::from(light.range_m).min(1e18)));
+        let reach = Aabb::around(light.position, DVec3::splat(light.range_m.min(ENDLESS_M).into()));
         let everywhere = matches!(light.kind, LightKind::Directional { .. });
         (light.color * light.intensity).max_element() > 0.0 && (everywhere || frustum.touches(&reach))
     }));
