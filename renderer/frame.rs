@@ -129,7 +129,7 @@ impl Renderer {
             bounds: &visible.receivers,
         };
         let (mask, shadows) = view.shadows.record(frame, world, &receivers, &settings.shadows)?;
-        self.lighting.record(frame, gbuffer, mask, scene.ambient(), luminance)?;
+        self.lighting.record(frame, scene, (gbuffer, mask), luminance)?;
         self.environment.record(frame, scene, (gbuffer, mask), luminance)?;
         let (has_blended, mut unlit) = (!visible.blended.is_empty(), None);
         if has_blended || visible.has_unlit {

@@ -3,7 +3,6 @@
 #define LISTS_ACCESS writeonly
 #define PAIRS_ACCESS writeonly
 #include "include/lights.glsl"
-#include "include/mask_format.glsl"
 #include "include/view.glsl"
 #include "include/work.glsl"
 

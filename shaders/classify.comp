@@ -1,14 +1,13 @@
 #version 460
-// For each pair of a tile and a light: bounds how near a blocker can be, and proves the tile wholly lit or wholly
-// dark where it can. The rest get a block of the mask.
+// For each pair of a tile and a light, and each part of the tile: bounds how near a blocker can be, and proves the
+// part wholly lit or wholly dark where it can. A pair that has no one verdict becomes a job.
 //
-// The bound sets the size of the tile's footprint in the atlas, and the footprint's depths tighten the bound.
+// The bound sets the size of the part's footprint in the atlas, and the footprint's depths tighten the bound.
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #define PAIRS_ACCESS
 #define JOBS_ACCESS writeonly
 #include "include/footprint.glsl"
 #include "include/lights.glsl"
-#include "include/mask_format.glsl"
 #include "include/pyramid.glsl"
 #include "include/work.glsl"
 
@@ -17,7 +16,7 @@ layout(local_size_x = 64) in;
 const int ROUNDS = 4;
 
 struct Findings {
-    // The greatest inverse distance of a blocker that can reach the tile.
+    // The greatest inverse distance of a blocker that can reach the part.
     float nearest;
     // Whether there is any blocker in the footprint, even one that cannot.
     bool any_blocker;
@@ -27,7 +26,7 @@ struct Findings {
 
 const Findings NOTHING = Findings(0.0, false, HUGE);
 
-void read_cells(inout Findings found, LightData light, Patch tile, Footprint print) {
+void read_cells(inout Findings found, LightData light, Patch part, Footprint print) {
     // The level at which the footprint spans at most 4x4 cells. No face is wider than four of its coarsest cells.
     vec2 low = print.corners.xy - 0.5, high = print.corners.zw + 0.5;
     int coarsest = max(findMSB(int(2.0 * print.face.half_size) - 1) - 4, 0);
@@ -50,8 +49,8 @@ void read_cells(inout Findings found, LightData light, Patch tile, Footprint pri
         bool solid = farthest > threshold_at(print.high_surface, middle) + dot(abs(print.high_surface.xy), reach)
             && farthest > print.high_front * ray_length(print.face, abs(middle) + reach);
         bool clear = above <= 0.0 || nearest <= print.low_front;
-        float gap_m = gap_to_tile(print, from - 0.5, to + 0.5);
-        bool matters = !clear && kernel_radius(light, tile.far_m, tile.far_m * nearest) >= gap_m;
+        float gap_m = gap_to_part(print, from - 0.5, to + 0.5);
+        bool matters = !clear && kernel_radius(light, part.far_m, part.far_m * nearest) >= gap_m;
         found.nearest = max(found.nearest, matters ? nearest : 0.0);
         found.any_blocker = found.any_blocker || !clear;
         found.open_m = min(found.open_m, solid ? HUGE : gap_m);
@@ -59,31 +58,31 @@ void read_cells(inout Findings found, LightData light, Patch tile, Footprint pri
 }
 
 // Tightens the bound by what was found. Returns LIT, DARK or UNFILTERED.
-uint judge(inout Bound bound, Findings found, LightData light, Patch tile) {
-    // With no blocker at all the bound stays, so that filtering the tile regardless puts the proof to the test.
+uint judge(inout Bound bound, Findings found, LightData light, Patch part) {
+    // With no blocker at all the bound stays, so that filtering the part regardless puts the proof to the test.
     if (found.any_blocker) bound.nearest = min(bound.nearest, found.nearest);
-    if (found.nearest == 0.0) return tile.height > tile.tilt_m ? LIT : UNFILTERED;
-    return found.open_m > kernel_radius(light, tile.far_m, tile.far_m * bound.nearest) ? DARK : UNFILTERED;
+    if (found.nearest == 0.0) return part.height > part.tilt_m ? LIT : UNFILTERED;
+    return found.open_m > kernel_radius(light, part.far_m, part.far_m * bound.nearest) ? DARK : UNFILTERED;
 }
 
-uint classify(LightData light, Patch tile, inout Bound bound) {
-    if (is_averted(light, tile.height + tile.tilt_m, tile.far_m, tile.has_facets)) return AVERTED;
-    float radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
+uint classify(LightData light, Patch part, inout Bound bound) {
+    if (is_averted(light, part.height + part.tilt_m, part.far_m, part.has_facets)) return AVERTED;
+    float radius = kernel_radius(light, part.far_m, part.far_m * bound.nearest);
     for (int round = 0; round < ROUNDS; ++round) {
         // Taps stay with the face that their bound was found on.
-        if (bound.face == ANY_FACE) bound.face = face_holding(light, tile, radius);
+        if (bound.face == ANY_FACE) bound.face = face_holding(light, part, radius);
         Findings found = NOTHING;
-        for (uint left = faces_touched(light, bound.face, tile, radius); left != 0u; left &= left - 1u) {
-            read_cells(found, light, tile, footprint_of(light, findLSB(left), bound.face == ANY_FACE, tile, radius));
+        for (uint left = faces_touched(light, bound.face, part, radius); left != 0u; left &= left - 1u) {
+            read_cells(found, light, part, footprint_of(light, findLSB(left), bound.face == ANY_FACE, part, radius));
         }
-        uint verdict = judge(bound, found, light, tile);
+        uint verdict = judge(bound, found, light, part);
         if (verdict != UNFILTERED) return verdict;
         float before = radius;
-        radius = kernel_radius(light, tile.far_m, tile.far_m * bound.nearest);
-        if (radius > 0.6 * before - length(tile.extent)) break;
+        radius = kernel_radius(light, part.far_m, part.far_m * bound.nearest);
+        if (radius > 0.6 * before - length(part.extent)) break;
     }
 
-    if (bound.face == ANY_FACE) bound.face = face_holding(light, tile, radius);
+    if (bound.face == ANY_FACE) bound.face = face_holding(light, part, radius);
     return UNFILTERED;
 }
 

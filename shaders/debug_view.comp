@@ -2,6 +2,7 @@
 // Pictures of the mask and the atlas that the frame made.
 #include "include/gbuffer.glsl"
 #include "include/mask.glsl"
+#include "include/work.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 layout(push_constant) uniform Params { DebugParams params; };
@@ -32,6 +33,14 @@ vec3 shadow_view(ivec2 pixel, Receiver receiver) {
     return vec3(receiver.exists && sent > 0.0 ? arrived / sent : 1.0);
 }
 
+// The bound that the pixel was filtered with.
+Bound bound_at(Pair pair, ivec2 pixel) {
+    if (pair.state >= UNFILTERED) return pair.bound;
+    uint job = block_jobs[pair.state], within = pixel.y % TILE * TILE + pixel.x % TILE, part = 0u;
+    while (part + 1u < PARTS && !is_member(tiles[jobs[job].tile].parts[part].members, within)) ++part;
+    return jobs[job].parts[part].bound;
+}
+
 // For the brightest light: red grows with the penumbra's width and green with the blocker's distance, from a dark
 // red where the blocker touches the surface.
 vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
@@ -51,7 +60,7 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     if (!receiver.receives || most == 0.0) return vec3(0.0);
     LightData light = lights[brightest.light];
     if (brightest.state == LIT) return NO_BLOCKER;
-    Shadow shadow = shadow_at(light, brightest.bound, receiver, spiral_of(pixel));
+    Shadow shadow = shadow_at(light, bound_at(brightest, pixel), receiver, spiral_of(pixel));
     if (shadow.blocker_m < 0.0 || shadow.visibility == 1.0) return NO_BLOCKER;
     float pixels = shadow.half_width_m / pixel_size_at(receiver.position);
     float light_m = distance(receiver.position, light.position) + 0.1 * light.sun_m;

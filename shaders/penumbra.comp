@@ -3,7 +3,6 @@
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #include "include/filter.glsl"
 #include "include/lights.glsl"
-#include "include/mask_format.glsl"
 #include "include/team.glsl"
 #include "include/work.glsl"
 
@@ -19,7 +18,7 @@ vec3 pixel_step(Receiver receiver, vec3 axis) {
 // Smoothing is allowed once the penumbra's half-width is a few pixels along that axis.
 uint smoothing_width(vec3 step, vec3 to_light, float half_width_m) {
     float across_light = dot(step, step) - square(dot(step, to_light)), width = square(half_width_m);
-    return width > square(5.0) * across_light ? WIDTH_5 : width > square(1.3) * across_light ? WIDTH_3 : WIDTH_1;
+    return width > square(7.0) * across_light ? WIDTH_5 : width > square(1.8) * across_light ? WIDTH_3 : WIDTH_1;
 }
 
 const uint SHARP = WIDTH_1 | WIDTH_1 << 2;

@@ -1,16 +1,14 @@
 #version 460
-// Searches for the blockers of each block of the mask, once for all of its pixels, from the middle of its tile.
-// It fits them with one layer or two.
+// Searches for the blockers of each open part of a job, once for all of its pixels, and fits them with one layer or
+// two. A job that is still open after a spot check gets a block of the mask.
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #define JOBS_ACCESS
 #define PAIRS_ACCESS
 #include "include/lights.glsl"
-#include "include/mask_format.glsl"
-#include "include/taps.glsl"
+#include "include/spot_check.glsl"
 #include "include/work.glsl"
 
 layout(local_size_x = 64) in;
-
 
 // What the taps of a search found. A depth runs from 0 at the receiver to 1 at the nearest that a blocker can be.
 struct Blockers {
@@ -87,15 +85,15 @@ vec2 layer_depths(Blockers blockers, float effort, float pixel) {
     return mix(depths, vec2(blockers.edge), trust);
 }
 
-// Puts the layers that it finds in `bound`. Returns the size of a texel.
-float search_part(LightData light, Part part, inout Bound bound, inout uint all_taps) {
+// Puts the layers that it finds in `bound`, or says there that the centre tap decides. It leaves the pixels of a part
+// that is scattered, or spans the terminator, each to search for themselves.
+void search_part(LightData light, Part part, inout Bound bound, inout uint all_taps) {
     Subject subject = subject_of(light, Receiver(part.anchor, part.normal, true, true, 0.0));
     Kernel kernel = kernel_of(light, bound.face, subject);
 
     float pixel_m = pixel_size_at(part.anchor), tile_m = 0.6 * float(TILE) * pixel_m + kernel.texel_m;
     float radius = kernel_radius(light, subject.distance_m, subject.distance_m * bound.nearest);
-    float size_m = distance(part.low, part.high);
-    bool compact = size_m < 30.0 * pixel_m + radius;
+    bool compact = distance(part.low, part.high) < 30.0 * pixel_m + radius;
     if (compact && radius <= least_radius(kernel, bound, pixel_m)) {
         bound.nearest = 0.0;
     } else if (compact && subject.height > 0.0 && part.spread_m < 4.0 * pixel_m + 0.25 * radius) {
@@ -107,38 +105,6 @@ float search_part(LightData light, Part part, inout Bound bound, inout uint all_
         if (depths.x == 0.0) bound.nearest = 0.0;
         all_taps += uint(taps);
     }
-    return kernel.texel_m;
-}
-
-// The verdict of the centre taps of nine pixels, if they agree and lie so close in the face that they read every texel
-// under the part.
-uint spot_check(LightData light, uint only_face, float span, uvec2 members, ivec2 origin, inout uint all_taps) {
-    vec2 low = vec2(HUGE), high = vec2(-HUGE);
-    bool lit = true, dark = true, averted = false;
-    const uint ORDER[9] = uint[](0u, 8u, 2u, 6u, 4u, 1u, 3u, 5u, 7u);
-    Probe unused;
-    for (uint i = 0u; i < 9u && (lit || dark); ++i) {
-        uvec2 cell = uvec2(ORDER[i] % 3u, ORDER[i] / 3u), from = 3u * cell - cell / 2u;
-        uint wanted = cell.x * 7u / 2u + TILE * (cell.y * 7u / 2u);
-        uint columns = ((cell.x == 1u ? 3u : 7u) << from.x) * 0x01010101u;
-        uvec2 rows = cell.y == 0u ? uvec2(0xFFFFFFu, 0u) : cell.y == 1u ? uvec2(0xFF000000u, 0xFFu) : uvec2(0u, 0xFFFFFF00u);
-        uvec2 near = members & rows & columns;
-        if (near == uvec2(0u)) continue;
-        uint within = is_member(near, wanted) ? wanted : cell.y == 2u || near.x == 0u ? 32u + findMSB(near.y) : findLSB(near.x);
-        Subject subject = subject_of(light, receiver_at(origin + ivec2(within % TILE, within / TILE)));
-        Probe probe = probe_of(light, only_face, subject);
-        vec3 direction = into_face(light, only_face, subject.position);
-        Tap found = tap(probe, direction);
-        vec2 at = direction.xy * (probe.face.scale / max(direction.z, TINY));
-        low = min(low, at);
-        high = max(high, at);
-        bool away = is_averted(light, subject.height, subject.distance_m, subject.bulge_m > 0.0), close = greatest(high - low) < span;
-        lit = lit && close && !away && sum(found.blocked) == 0.0;
-        dark = dark && close && (away || sum(found.blocked) == 4.0);
-        averted = averted || away;
-        ++all_taps;
-    }
-    return lit ? LIT : !dark ? UNFILTERED : averted ? AVERTED : DARK;
 }
 
 void main() {
@@ -154,7 +120,7 @@ void main() {
         Part part = tiles[job.tile].parts[at];
         search_part(light, part, own.bound, taps);
         if (own.bound.nearest == 0.0 && own.bound.face != ANY_FACE) {
-            own.verdict = spot_check(light, own.bound.face, 4.0 * inversesqrt(own.bound.effort), part.members, tile_origin(job.tile), taps);
+            own.verdict = spot_check(light, own.bound, part.members, tile_origin(job.tile), taps);
         }
         jobs[index].parts[at] = own;
         [[unroll]] for (uint i = 0u; i < PARTS; ++i) if (i == at) job.parts[i].verdict = own.verdict;

@@ -4,7 +4,6 @@
 //
 // The kernels [1 2 1] and [1 2 2 2 1] weigh each pixel of the filter's 2x2 and 4x4 patterns equally, so they remove
 // that pattern completely. They stop at the edge of a surface.
-#include "include/mask_format.glsl"
 #include "include/view.glsl"
 #include "include/work.glsl"
 

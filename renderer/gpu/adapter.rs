@@ -96,12 +96,13 @@ impl Adapter {
             let unorm16 = instance.get_physical_device_format_properties(raw, vk::Format::R16G16B16A16_UNORM);
             (instance.get_physical_device_queue_family_properties(raw), unorm16.optimal_tiling_features)
         };
-        let properties = properties.properties;
+        let (v10, properties) = (features.features, properties.properties);
         let capable = Vec::from_iter((0..families.len()).filter(|&at| Requirements::suits_queue(&families[at])));
         let family = capable.iter().copied().find(|&family| allowed(family as u32));
         let needs = [
             (!capable.is_empty(), "a graphics and compute queue with timestamps"),
             (capable.is_empty() || family.is_some(), otherwise),
+            (v10.independent_blend == vk::TRUE, "independentBlend"),
             (v13.dynamic_rendering == vk::TRUE, "dynamicRendering"),
             (v13.synchronization2 == vk::TRUE, "synchronization2"),
             (v12.scalar_block_layout == vk::TRUE, "scalarBlockLayout"),
@@ -125,13 +126,14 @@ impl Adapter {
 
     /// Creates a device with one queue and only the features that [`Adapter::new`] checked.
     pub fn open(&self, instance: &Instance, presents: bool) -> Result<ash::Device> {
-        let (mut v11, mut v12, mut v13) = Default::default();
-        Requirements::enable(&mut v11, &mut v12, &mut v13);
+        let (mut v10, mut v11, mut v12, mut v13) = Default::default();
+        Requirements::enable(&mut v10, &mut v11, &mut v12, &mut v13);
         let extensions = presents.then_some(ash::khr::swapchain::NAME.as_ptr());
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
+            .enabled_features(&v10)
             .enabled_extension_names(extensions.as_slice())
             .push_next(&mut v11)
             .push_next(&mut v12)

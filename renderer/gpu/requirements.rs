@@ -28,10 +28,12 @@ impl Requirements {
 
     /// Turns on the features that the library uses, and leaves the host's as they are.
     pub fn enable(
+        v10: &mut vk::PhysicalDeviceFeatures,
         v11: &mut vk::PhysicalDeviceVulkan11Features,
         v12: &mut vk::PhysicalDeviceVulkan12Features,
         v13: &mut vk::PhysicalDeviceVulkan13Features,
     ) {
+        v10.independent_blend = vk::TRUE;
         v11.storage_buffer16_bit_access = vk::TRUE;
         v12.scalar_block_layout = vk::TRUE;
         v13.dynamic_rendering = vk::TRUE;

@@ -42,7 +42,7 @@ pub(crate) fn debug_view(
     )?;
     // A light that does not reach the view has no index, and so shows nothing.
     let light = light.map_or(EVERY_LIGHT, |id| mask.light_index(id).unwrap_or(EVERY_LIGHT - 1));
-    let resources = [&gbuffer.resources()[..], &mask.resources(), &[(slot::PICTURE, (&picture).into())]].concat();
+    let resources = [&gbuffer.resources()[..], &mask.all_resources(), &[(slot::PICTURE, (&picture).into())]].concat();
     frame.compute(
         "debug view",
         pipeline,

@@ -1,7 +1,7 @@
 //! Draws the visible surfaces into the G-buffer.
 
 use ash::vk::{Format, ImageUsageFlags};
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 
 use super::surfaces::{SurfacePipelines, draw_surfaces};
 use crate::assets::Uploaded;
@@ -21,9 +21,8 @@ const EMISSION: usize = 2;
 pub(crate) struct GBuffer {
     color: Image,
     normal: Image,
+    /// Written only if the scene emits.
     emission: Image,
-    /// Whether `emission` was written, which it is only if some material of the scene emits.
-    pub emits: bool,
     pub receiver: Image,
     pub depth: Image,
 }
@@ -37,7 +36,6 @@ impl GBuffer {
             color: image("G-buffer colour", FORMATS[0])?,
             normal: image("G-buffer normal", FORMATS[1])?,
             emission: image("G-buffer emission", FORMATS[EMISSION])?,
-            emits: false,
             receiver: image("G-buffer receiver", FORMATS[3])?,
         })
     }
@@ -69,13 +67,13 @@ impl GBufferPass {
         world: Uploaded,
         viewpoint: &Viewpoint,
         surfaces: Batcher<SurfaceKey>,
-        target: &mut GBuffer,
+        target: &GBuffer,
     ) -> Result<()> {
-        target.emits = world.scene.materials.iter().any(|(_, material)| material.emissive != Vec3::ZERO);
+        let emits = world.scene.emits();
         let colors = [&target.color, &target.normal, &target.emission, &target.receiver];
         let (gpu, clip_from_relative) = (frame.gpu, viewpoint.clip_from_relative.as_mat4());
         frame.raster("gbuffer", &colors, (&target.depth, Load::Clear), |pass| {
-            let pipelines = |topology| self.pipeline(gpu, target.emits, topology);
+            let pipelines = |topology| self.pipeline(gpu, emits, topology);
             draw_surfaces(pass, (pipelines, &[]), (world, viewpoint), surfaces, |key| (key, clip_from_relative))
         })
     }

@@ -1,10 +1,9 @@
 //! Lights the G-buffer through the shadow mask.
 
-use glam::Vec3;
-
 use super::GBuffer;
 use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Groups, Image, Pipeline};
+use crate::scene::Scene;
 use crate::shaders::{LIGHTING_COMP, LightingParams, TILE, slot};
 use crate::shadow::Mask;
 
@@ -18,18 +17,12 @@ impl Lighting {
     pub fn record(
         &self,
         frame: &mut Frame,
-        gbuffer: &GBuffer,
-        mask: &Mask,
-        ambient: Vec3,
+        scene: &Scene,
+        (gbuffer, mask): (&GBuffer, &Mask),
         luminance: &Image,
     ) -> Result<()> {
         let resources = [&gbuffer.resources()[..], &mask.resources(), &[(slot::LUMINANCE, luminance.into())]].concat();
-        frame.compute(
-            "lighting",
-            &self.0,
-            &resources,
-            &LightingParams { ambient, emits: gbuffer.emits.into() },
-            Groups::covering(luminance.size(), TILE),
-        )
+        let params = LightingParams { ambient: scene.ambient(), emits: scene.emits().into() };
+        frame.compute("lighting", &self.0, &resources, &params, Groups::covering(luminance.size(), TILE))
     }
 }

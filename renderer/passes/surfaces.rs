@@ -25,10 +25,16 @@ impl SurfacePipelines {
         &self,
         gpu: &Gpu,
         (fragment, blends): (&Shader, bool),
-(colors, unwritten): (&[Format], Option<usize>),
+        (colors, unwritten): (&[Format], Option<usize>),
         topology: Topology,
     ) -> Result<&Pipeline> {
-        let spec = RasterSpec { vertex: &GBUFFER_VERT, fragment: Some(fragment), streams: GpuMesh::SURFACE, colors, unwritten };
+        let spec = RasterSpec {
+            vertex: &GBUFFER_VERT,
+            fragment: Some(fragment),
+            streams: GpuMesh::SURFACE,
+            colors,
+            unwritten,
+        };
         self.0[topology as usize].get(|| Pipeline::primitives(gpu, &spec, topology, blends))
     }
 }

@@ -318,6 +318,11 @@ impl Scene {
         self.index().bounds()
     }
 
+    /// Whether any material gives off light.
+    pub(crate) fn emits(&self) -> bool {
+        self.materials.iter().any(|(_, material)| material.emissive != Vec3::ZERO)
+    }
+
     /// Where the instances are now. It is brought up to date on the first call after a change.
     pub(crate) fn index(&self) -> Arc<SceneIndex> {
         let mut index = self.index.lock().expect("updating the index does not panic");

@@ -51,3 +51,30 @@ impl Shells {
         self.0[a.max(b) as usize] = a.min(b);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::scene::{Mesh, MeshData};
+    use crate::shapes;
+
+    fn is_solid(data: MeshData) -> bool {
+        Mesh::new(data).unwrap().proxy.is_solid
+    }
+
+    #[test]
+    fn only_closed_shells_that_all_face_outwards_are_solid() {
+        let cube = || shapes::cuboid(glam::Vec3::ONE);
+        for closed in [cube(), shapes::sphere(0.3, 17), shapes::torus(900.0, 2.0, 23), shapes::cylinder(1e-3, 1.0, 9)] {
+            let (mut open, mut inside_out) = (closed.clone(), closed.clone());
+            open.indices.drain(..closed.indices.len() / 6 * 3);
+            inside_out.indices.reverse();
+            assert_eq!([closed, open, inside_out].map(is_solid), [true, false, false]);
+        }
+        // A small room beside a large block: their volumes add up to more than 0.
+        let (mut both, room) =
+            (MeshData { positions: cube().positions, indices: cube().indices, ..MeshData::default() }, cube());
+        both.indices.extend(room.indices.iter().rev().map(|at| at + room.positions.len() as u32));
+        both.positions.extend(room.positions.iter().map(|position| position * 0.5 + 3.0));
+        assert!(!is_solid(both));
+    }
+}

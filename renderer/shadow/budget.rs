@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::ShadowSettings;
 use crate::error::{Error, Result};
 use crate::scene::Scene;
-use crate::shaders::{ENDLESS_M, CELL, Cell, Job, Pair, TILE, Tile, TileList};
+use crate::shaders::{CELL, Cell, ENDLESS_M, Job, Pair, TILE, Tile, TileList};
 
 const TILE_BYTES: u64 = (size_of::<Tile>() + size_of::<TileList>()) as u64;
 const PAIR_BYTES: u64 = size_of::<Pair>() as u64;

@@ -99,8 +99,8 @@ impl Mask {
         ]
     }
 
-    /// Those, and what only the shadow passes bind.
-    pub(super) fn all_resources(&self) -> Vec<(u32, Resource<'_>)> {
+    /// Those, and what only the shadow passes and the debug views bind.
+    pub(crate) fn all_resources(&self) -> Vec<(u32, Resource<'_>)> {
         let private = [
             (slot::TILES, &self.storage.tiles),
             (slot::JOBS, &self.storage.jobs),

@@ -28,8 +28,8 @@ impl Quality {
     pub(super) fn preset(self) -> Preset {
         match self {
             Self::Hard => Preset { detail: 1.0, search_taps: 0, filter_taps: 0, taps_per_texel: 0.0 },
-            Self::Fast => Preset { detail: 0.55, search_taps: 3, filter_taps: 4, taps_per_texel: 1.0 },
-            Self::Balanced => Preset { detail: 1.0, search_taps: 6, filter_taps: 8, taps_per_texel: 1.5 },
+            Self::Fast => Preset { detail: 0.55, search_taps: 3, filter_taps: 6, taps_per_texel: 1.0 },
+            Self::Balanced => Preset { detail: 1.0, search_taps: 6, filter_taps: 16, taps_per_texel: 1.5 },
             Self::High => Preset { detail: 1.8, search_taps: 24, filter_taps: 40, taps_per_texel: 4.0 },
         }
     }

@@ -17,7 +17,7 @@ fn normals_from_depth_are_right_on_the_demos_floor_and_fair_on_its_bars_and_leav
     let (mut queue, mut assets) = (Queue::new(&gpu).unwrap(), Assets::for_surfaces());
     let (mut shadows, pipeline) =
         (ShadowSystem::new(&gpu).unwrap(), Pipeline::compute(&gpu, &DEBUG_VIEW_COMP).unwrap());
-    let (gbuffer, pass) = (GBuffer::new(&gpu, size).unwrap(), GBufferPass::new(&gpu).unwrap());
+    let (gbuffer, pass) = (GBuffer::new(&gpu, size).unwrap(), GBufferPass::default());
     let [given, derived] = [Some(&gbuffer.receiver), None].map(|normals| {
         let record = |frame: &mut Frame| {
             let (world, viewpoint) = (assets.update(frame, &scene)?, scene.camera().viewpoint(size));

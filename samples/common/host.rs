@@ -27,10 +27,10 @@ pub fn with_device<T>(run: impl FnOnce(&Handles) -> Result<T>) -> Result<T> {
         let families = instance.get_physical_device_queue_family_properties(physical_device);
         let queue_family = families.iter().position(Requirements::suits_queue).ok_or("no queue is usable")? as u32;
 
-        let (mut v11, mut v12, mut v13) = Default::default();
-        Requirements::enable(&mut v11, &mut v12, &mut v13);
+        let (mut v10, mut v11, mut v12, mut v13) = Default::default();
+        Requirements::enable(&mut v10, &mut v11, &mut v12, &mut v13);
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&v10);
         let info = info.push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
         let device = instance.create_device(physical_device, &info, None)?;
         let handles = Handles { instance, physical_device, device, queue_family };

@@ -76,7 +76,7 @@ vec4 thresholds_around(vec3 threshold, vec2 corner) {
 // this is for neighbouring triangles that fold towards the light. It is a fraction of a texel, and of the light's
 // height above the receiver, so shadows stay attached.
 float clearance(FaceData face, float distance_m, float height) {
-    return min(0.2 * distance_m / face.scale, 0.25 * height);
+    return min(0.3 * distance_m / face.scale, 0.25 * height);
 }
 
 // Whether a light at `height` above a receiver's plane is too far below it to give any light. A facet of a smooth

@@ -70,7 +70,7 @@ float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral
             if (layers.radii.y > 0.0) {
                 narrow = blocked_shares(tap_at(light, subject, kernel, on_disc * layers.radii.y), split);
             }
-            seen = vec2(doubt, 1.0 - wide.y) / (0.05 + area);
+            seen = vec2(doubt, 1.0 - wide.y) / (0.002 + square(area));
             blocked = mix(narrow.x - narrow.y, 1.0, wide.y);
             doubt = narrow.y * (1.0 - wide.y);
         }
@@ -80,7 +80,7 @@ float filter_disc(LightData light, Subject subject, Kernel kernel, Spiral spiral
         evidence += seen;
         heading = turn_by_golden_angle(heading);
     }
-    return (hidden + doubtful * smoothstep(0.2, 0.7, evidence.x / evidence.y)) / weights;
+    return (hidden + doubtful * smoothstep(0.3, 0.7, evidence.x / evidence.y)) / weights;
 }
 
 int tap_count(Bound bound, float texels, uint most) {

@@ -9,6 +9,7 @@ const uint BLOCKS_PER_GROUP = 8u;
 // The verdict on a part that is empty, or beyond the light.
 const uint UNREACHED = 0u;
 
+// A pass that writes one of these says so before it includes this file.
 #ifndef TILES_ACCESS
 #define TILES_ACCESS readonly
 #endif

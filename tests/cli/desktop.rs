@@ -91,7 +91,8 @@ impl<'a> Window<'a> {
 
     /// `WINDOW` stands for its number. The window is at the display's origin.
     pub fn xdotool(&self, line: &str) -> String {
-        String::from_utf8(self.display.run(&format!("xdotool {}", line.replace("WINDOW", &self.id)))).unwrap()
+        String::from_utf8(self.display.run(&format!("timeout 60 xdotool {}", line.replace("WINDOW", &self.id))))
+            .unwrap()
     }
 
     /// Changes the display's scale. winit would hear of that from a settings daemon. There is none, so a change to the

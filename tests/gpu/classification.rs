@@ -1,6 +1,9 @@
 //! Skipping the filter, and running out of mask, change no shadow.
 
-use antumbra::glam::{DVec3, UVec2, dvec3};
+use antumbra::glam::{DVec3, UVec2, Vec2, Vec3, dvec3};
+use antumbra::scene::{Light, Scene};
+use antumbra::shadow::ShadowStats;
+use antumbra::shapes;
 
 use crate::fixtures::*;
 
@@ -57,4 +60,29 @@ fn a_mask_that_overflows_loses_no_light_or_shadow() {
             limits.at_most(format!("{full}, light {light}"), difference(found, expected), 2.0);
         }
     }
+}
+
+#[test]
+fn a_light_in_the_gap_behind_an_edge_is_not_listed() {
+    let (mut rig, mut scene) = (Rig::new(), Scene::new());
+    // Every tile shows a near slat and the far wall.
+    for slat in -16..16 {
+        scene.put(shapes::cuboid(Vec3::new(0.1, 0.01, 8.0)), dvec3(0.25 * f64::from(slat) + 0.125, 20.0, 0.0));
+    }
+    scene.put(shapes::plane(Vec2::splat(20.0)), DVec3::ZERO);
+    scene.look_down(21.0 * DVec3::Y, 3.0);
+    let light = scene.add_light(Light { range_m: 5.0, ..Light::point(10.0 * DVec3::Y, 1.0) }).unwrap();
+    let pairs = |stats: ShadowStats| stats.tiles_lit + stats.tiles_dark + stats.tiles_filtered;
+    assert_eq!(pairs(rig.render(&scene)), 0);
+    scene.edit_light(light, |light| light.range_m = 15.0).unwrap();
+    assert_eq!(pairs(rig.render(&scene)), u64::from((SIZE / 8).element_product()));
+}
+
+#[test]
+fn many_lights_without_a_range_fit_the_mask() {
+    let (mut rig, mut scene) = (Rig::sized(UVec2::new(512, 288)), hall(48, false).scene);
+    for id in Vec::from_iter(scene.lights().map(|(id, _)| id)) {
+        scene.edit_light(id, |light| light.range_m = f32::INFINITY).unwrap();
+    }
+    assert_eq!(rig.render(&scene).tiles_overflowed, 0);
 }

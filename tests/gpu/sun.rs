@@ -87,3 +87,13 @@ fn a_creeping_camera_seldom_redraws_a_cascade() {
     });
     assert!(redrawn.sum::<u64>() <= faces);
 }
+
+#[test]
+fn a_cube_on_ten_kilometres_of_ground_keeps_a_sharp_shadow() {
+    let (mut rig, mut scene) = (Rig::sized(WIDE), Scene::new());
+    scene.put(shapes::plane(Vec2::splat(10_000.0)), DVec3::ZERO);
+    scene.put(cube(2.0), DVec3::Y);
+    scene.add_light(sun(Vec3::new(-1.0, -1.0, 0.4), Light::SUN_ANGULAR_RADIUS)).unwrap();
+    scene.look(dvec3(-2.0, 7.0, 5.0), dvec3(-1.0, 0.0, 0.0));
+    Limits::default().at_most("error", trace(&scene, WIDE).score(&rig.mask(&scene)).error, 0.25);
+}

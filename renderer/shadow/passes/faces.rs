@@ -29,8 +29,9 @@ struct Painter<'a> {
 
 impl FacesPass {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let pipeline =
-            |vertex, fragment, streams| Pipeline::raster(gpu, &RasterSpec { vertex, fragment, streams, colors: &[], unwritten: None });
+        let pipeline = |vertex, fragment, streams| {
+            Pipeline::raster(gpu, &RasterSpec { vertex, fragment, streams, colors: &[], unwritten: None })
+        };
         Ok(Self {
             solid: pipeline(&FACES_VERT, None, GpuMesh::SOLID)?,
             cutout: pipeline(&FACES_CUTOUT_VERT, Some(&FACES_CUTOUT_FRAG), GpuMesh::CUTOUT)?,

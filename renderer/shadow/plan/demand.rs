@@ -9,10 +9,11 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
-use super::lens::{Tangents, faces_in};
+use super::lens::{Optics, Tangents, faces_in};
 use super::source::Source;
 use crate::atlas::Window;
 use crate::scene::Viewpoint;
+use crate::shaders::LightData;
 use crate::space::{Aabb, Bvh, Frustum};
 
 /// Sets the balance of error and cost.
@@ -105,6 +106,8 @@ struct Survey<'a> {
     pixel_size: Vec4,
     /// The lights of the box at hand, after those of each box that it is part of.
     stack: Vec<usize>,
+    /// Each one's distance and illuminance, in the box that is being credited.
+    arriving: Vec<(f32, f32)>,
     demands: Vec<[Demand; 6]>,
     /// By sun and step of pixel size.
     sun_demands: BTreeMap<(usize, i32), Demand>,
@@ -122,6 +125,7 @@ pub(super) fn survey(sources: &[Source], viewpoint: &Viewpoint, receivers: &[Aab
         frustum: viewpoint.frustum(),
         pixel_size: viewpoint.pixel_size_plane().as_vec4(),
         stack: Vec::new(),
+        arriving: Vec::new(),
         demands: vec![Default::default(); sources.len()],
         sun_demands: BTreeMap::new(),
     };
@@ -175,23 +179,27 @@ impl Survey<'_> {
 
     fn credit(&mut self, first: usize, (centre, half): (Vec3, Vec3), pixels: f32, pixel_m: f32) {
         let radius = half.length();
-        let distance = |source: &Source| {
-            source.lens.sun_m().unwrap_or_else(|| centre.distance(source.data.position).max(0.5 * radius).max(1e-9))
+        let distance_and_illuminance = |&light: &usize| {
+            let LightData { position, range_m, intensity, sun_m, .. } = self.sources[light].data;
+            let distance_m = centre.distance(position).max(0.5 * radius).max(1e-9);
+            let falloff = (1.0 - (distance_m / range_m).powi(4)).max(0.01) / distance_m.powi(2);
+            if sun_m > 0.0 { (sun_m, intensity.element_sum()) } else { (distance_m, intensity.element_sum() * falloff) }
         };
-        let illuminance = |source: &Source| {
-            let window = (1.0 - (distance(source) / source.data.range_m).powi(4)).max(0.01);
-            source.data.intensity.element_sum() * source.lens.sun_m().map_or(window / distance(source).powi(2), |_| 1.0)
-        };
-        let total: f32 = self.stack[first..].iter().map(|&light| illuminance(&self.sources[light])).sum();
-        for &light in self.stack[first..].iter().filter(|&&light| self.sources[light].casts_shadow) {
+        self.arriving.clear();
+        self.arriving.extend(self.stack[first..].iter().map(distance_and_illuminance));
+        let total: f32 = self.arriving.iter().map(|(_, illuminance)| illuminance).sum();
+        for (&light, &(distance_m, illuminance)) in self.stack[first..].iter().zip(&self.arriving) {
             let source = &self.sources[light];
+            if !source.casts_shadow {
+                continue;
+            }
             let (lens, offset) = (&source.lens, centre - source.data.position);
-            let reach = half + source.widest_kernel(offset, radius);
-            let pixels_per_tangent = distance(source).min(source.data.range_m) / pixel_m;
-            let error = pixels * (illuminance(source) / total).max(LEAST_SHARE).powi(2) * pixels_per_tangent;
+            let (reach, whole) = (half + source.widest_kernel(offset, radius), Tangents::of(lens.whole()));
+            let pixels_per_tangent = distance_m.min(source.data.range_m) / pixel_m;
+            let error = pixels * (illuminance / total).max(LEAST_SHARE).powi(2) * pixels_per_tangent;
             let most = lens.sun_m().map_or(MOST_PIXELS_PER_TANGENT, |_| MOST_PIXELS_PER_SUN_TANGENT);
-            let demand = |face, share: f32| Demand {
-                tapped: lens.tangents(face, offset, reach, Tangents::of(lens.whole())),
+            let demand = |tapped, share: f32| Demand {
+                tapped,
                 error: error * share,
                 pixels_per_tangent: pixels_per_tangent.min(most),
             };
@@ -199,15 +207,19 @@ impl Survey<'_> {
                 self.sun_demands
                     .entry((light, pixel_m.log(CASCADE_STEP).floor() as i32))
                     .or_default()
-                    .add(demand(0, CASCADE_WEIGHT));
+                    .add(demand(lens.tangents(0, offset, reach, whole), CASCADE_WEIGHT));
                 continue;
             }
             let seen = lens.faces_facing(offset, half, 1.0);
             for face in faces_in(lens.faces_facing(offset, reach, 1.0)) {
+                let so_far = &mut self.demands[light][face];
+                // Most faces of a cube are soon past cropping.
+                let uncropped = lens.optics == Optics::Cube && so_far.tapped.half() > 0.9 * lens.whole().half;
+                let tapped = if uncropped { whole } else { lens.tangents(face, offset, reach, whole) };
                 // A face that only wide kernels reach needs little detail.
-                let demand = demand(face, if seen & 1 << face == 0 { 0.05 } else { 1.0 / seen.count_ones() as f32 });
+                let demand = demand(tapped, if seen & 1 << face == 0 { 0.05 } else { 1.0 / seen.count_ones() as f32 });
                 if demand.is_used() {
-                    self.demands[light][face].add(demand);
+                    so_far.add(demand);
                 }
             }
         }

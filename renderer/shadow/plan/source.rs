@@ -102,6 +102,7 @@ impl Source {
     }
 
     /// The widest kernel in a ball at `offset` from the light, as `kernel_radius` in `include/atlas.glsl` has it.
+    #[inline]
     pub fn widest_kernel(&self, offset: Vec3, ball_m: f32) -> f32 {
         let LightData { radius_m, nearest, min_kernel_m, max_kernel_m, range_m, direction, sun_m, .. } = self.data;
         if sun_m > 0.0 {
@@ -116,13 +117,17 @@ impl Source {
     }
 
     /// False only if no light arrives in the box, which is relative to the eye. As `reaches` in `include/lights.glsl`.
+    #[inline]
     pub fn reaches(&self, centre: Vec3, half: Vec3) -> bool {
         let LightData { position, range_m, direction, cos_outer, .. } = self.data;
-        let (offset, sin_outer) = (centre - position, (1.0 - cos_outer * cos_outer).sqrt());
-        let along = offset.dot(direction);
-        let across = || (offset.length_squared() - along * along).max(0.0).sqrt();
+        let offset = centre - position;
+        let outside_cone = || {
+            let along = offset.dot(direction);
+            let across = (offset.length_squared() - along * along).max(0.0).sqrt();
+            across * cos_outer - along * (1.0 - cos_outer * cos_outer).sqrt()
+        };
         (offset.abs() - half).max(Vec3::ZERO).length_squared() < range_m * range_m
-            && (direction == Vec3::ZERO || across() * cos_outer - along * sin_outer <= half.length())
+            && (cos_outer == -1.0 || outside_cone() <= half.length())
     }
 }
 

@@ -125,3 +125,22 @@ fn mirroring_a_caster_changes_no_shadow() {
         }
     }
 }
+
+#[test]
+fn a_closed_room_shuts_light_in_and_out_whichever_way_it_is_wound() {
+    let mut rig = Rig::new();
+    for (kind, inside_out) in Kind::BOTH.into_iter().flat_map(|kind| [(kind, false), (kind, true)]) {
+        // The light is in the room and the eye outside, or the other way round.
+        for (light, eye) in [(dvec3(0.5, 2.0, 0.0), dvec3(4.0, 0.5, 0.0)), (dvec3(0.5, 5.0, 0.0), dvec3(0.0, 0.5, 0.0))]
+        {
+            let (mut scene, mut room) = (floor(), cube(4.0));
+            if inside_out {
+                room.indices.reverse();
+            }
+            scene.put(room, DVec3::Y);
+            scene.add_light(kind.light(light, eye.with_y(0.0), 0.05)).unwrap();
+            scene.look_down(eye, 2.0);
+            assert_eq!(mean(&rig.mask(&scene)), 0.0, "{kind:?} at {light}, inside out: {inside_out}");
+        }
+    }
+}
