@@ -100,11 +100,13 @@ fn the_built_in_scenes_need_no_file() {
 fn a_wider_sun_widens_the_penumbra() {
     let (folder, mut file) = (Folder::new(), scene());
     file["extensions"]["KHR_lights_punctual"]["lights"][0] = json!({ "type": "directional" });
+    // Alone, as a light with a small share of the picture gets coarse faces.
+    file["nodes"][3] = json!({});
     // It shines down and along −Z at 45°, so the plate's shadow is 1 m behind it.
     file["nodes"][2]["rotation"] = json!([-(PI / 8.0).sin(), 0, 0, (PI / 8.0).cos()]);
     folder.write("scene.gltf", file.to_string());
     let [hard, soft] = ["--light-radius 0", "--sun-angle 20"].map(|option| {
-        let mask = folder.render(&format!("scene.gltf --show shadow --light 0 {option}"), "mask.png");
+        let mask = folder.render(&format!("scene.gltf --show shadow {option}"), "mask.png");
         assert!(grey(&mask, (32, 24)) < 0.02, "{option}");
         (0..SIDE).filter(|&x| (0.02..0.98).contains(&grey(&mask, (x, 24)))).count()
     });

@@ -51,7 +51,7 @@ fn a_mask_that_overflows_loses_no_light_or_shadow() {
     for (full, share, lists_fit) in [("blocks", 0.0025, true), ("lists", 0.0, false)] {
         let (stats, found, found_masks) = draw(Some(share));
         assert!(
-            stats.tiles_overflowed > 0 && (stats.tiles_lit > ample.tiles_lit / 2) == lists_fit,
+            stats.tiles_overflowed > 0 && (stats.tiles_lit > ample.tiles_lit / 4) == lists_fit,
             "{full}: {stats:?}"
         );
         limits.at_most(format!("{full}, luminance"), difference(&found, &brightness) / mean(&brightness), 1.0);
@@ -80,7 +80,7 @@ fn a_light_in_the_gap_behind_an_edge_is_not_listed() {
 
 #[test]
 fn many_lights_without_a_range_fit_the_mask() {
-    let (mut rig, mut scene) = (Rig::sized(UVec2::new(512, 288)), hall(48, false).scene);
+    let (mut rig, mut scene) = (Rig::sized(UVec2::new(448, 256)), hall(48, false).scene);
     for id in Vec::from_iter(scene.lights().map(|(id, _)| id)) {
         scene.edit_light(id, |light| light.range_m = f32::INFINITY).unwrap();
     }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use glam::{Vec3, Vec4};
 
 use super::lens::{Optics, Tangents, faces_in};
+use super::slots::SMALLEST;
 use super::source::Source;
 use crate::atlas::Window;
 use crate::scene::Viewpoint;
@@ -62,7 +63,8 @@ impl Demand {
 
     /// A part of `whole` that holds every tap. It stays as it is for as long as it will do.
     pub fn window(&self, whole: Window, current: Option<Window>) -> Window {
-        let needed = (self.tapped.half().max(32.0 / self.pixels_per_tangent) / whole.half).min(1.0);
+        let least = SMALLEST as f32 / (2.0 * self.pixels_per_tangent);
+        let needed = (self.tapped.half().max(least) / whole.half).min(1.0);
         let will_do =
             |window: &Window| Tangents::of(*window).contains(self.tapped) && window.half < 2.0 * needed * whole.half;
         current.filter(will_do).unwrap_or_else(|| {

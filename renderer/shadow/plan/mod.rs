@@ -140,7 +140,7 @@ impl Planner {
         settings: &ShadowSettings,
     ) -> Vec<Need> {
         self.held.values_mut().for_each(|held| held.used = 0);
-        let (mut needs, detail) = (Vec::new(), settings.quality.preset().detail);
+        let (mut needs, detail) = (Vec::<Need>::new(), settings.quality.preset().detail);
         for (&Source { id, number, lens, .. }, demands) in
             sources.iter().zip(demands).filter(|(source, _)| source.casts_shadow)
         {
@@ -151,6 +151,7 @@ impl Planner {
             if held.moved || !settings.shortcuts.caching {
                 held.faces.iter_mut().flatten().for_each(|face| face.drawn = false);
             }
+            let first = needs.len();
             let every_face = match lens.optics {
                 Optics::Cube => 0b11_1111,
                 Optics::Spot(..) => 1 << SPOT_FACE,
@@ -163,6 +164,11 @@ impl Planner {
                     let unlimited_side = detail * demand.unlimited_side(window);
                     needs.push(Need { id, index, window, side: detail * demand.side(window), unlimited_side });
                 }
+            }
+            // A cascade serves all that falls in it, so it may not be coarser than the next.
+            for finer in (first..needs.len()).rev().skip(1).filter(|_| lens.sun_m().is_some()) {
+                let (next, need) = (needs[finer + 1], &mut needs[finer]);
+                need.side = need.side.max(next.side * need.window.half / next.window.half);
             }
         }
         needs
