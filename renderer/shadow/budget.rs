@@ -40,7 +40,9 @@ pub(super) fn divide(
     if settings.mask_share.is_some_and(|share| !(0.0..=0.9).contains(&share)) {
         return Err(Error::Limit("the mask's share of the shadow budget must be from 0 to 0.9".into()));
     }
-    let budget = f64::from(settings.budget_mib) * f64::from(1 << 20);
+    let mib = settings.budget_for(size);
+    let budget = f64::from(mib) * f64::from(1 << 20);
+    let UVec2 { x, y } = size;
     let tiles = size.map(|side| side.div_ceil(TILE));
     let tile_count = tiles.as_u64vec2().element_product();
     let endless = scene.lights().filter(|(_, light)| light.range_m >= ENDLESS_M).count() as u64;
@@ -57,14 +59,21 @@ pub(super) fn divide(
     let padded = (width + 16).min(most);
     let height = ((texels / f64::from(padded)) as u32).min(most) / (width / 8) * (width / 8);
     if height == 0 {
-        let (mib, UVec2 { x, y }) = (settings.budget_mib, size);
         return Err(Error::Limit(format!("a shadow budget of {mib} MiB is too small for a picture of {x}×{y}")));
     }
 
-    let spare = (mask_bytes - tile_count * TILE_BYTES).min(u64::from(limits.max_storage_buffer_range) * 2);
+    // No buffer may be larger than a shader can address.
+    let most_of = |bytes: usize| u64::from(limits.max_storage_buffer_range) / bytes as u64;
+    if tile_count > most_of(size_of::<Tile>()) {
+        return Err(Error::Limit(format!("a picture of {x}×{y} has more tiles than the device's buffers hold")));
+    }
+    let spare = mask_bytes - tile_count * TILE_BYTES;
     let every_pair = tile_count * scene.lights().len().next_power_of_two() as u64;
-    let pairs = every_pair.min(spare / 3 / PAIR_BYTES);
-    let blocks = pairs.min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES).min(1 << 23);
+    let pairs = every_pair.min(spare / 4 / PAIR_BYTES).min(most_of(size_of::<Pair>()));
+    let blocks = pairs
+        .min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES)
+        .min(most_of(size_of::<Job>()) / JOBS_PER_BLOCK)
+        .min(1 << 23);
     let [pairs, jobs, blocks] = [pairs, pairs.min(JOBS_PER_BLOCK * blocks), blocks].map(|count| count as u32);
     Ok((UVec2::new(padded, height), MaskSize { tiles, pairs, jobs, blocks }))
 }

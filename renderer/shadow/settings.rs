@@ -1,5 +1,7 @@
 //! What a user chooses about shadows, and what they cost.
 
+use glam::UVec2;
+
 /// Trades the error of shadows against time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Quality {
@@ -54,13 +56,13 @@ impl Default for Shortcuts {
 }
 
 /// The settings of the shadow system. There is no bias among them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ShadowSettings {
     /// [`Quality::Balanced`] by default.
     pub quality: Quality,
-    /// The most device memory for the atlas, its cache, the pyramid and the mask together; 320 by default. With
-    /// less, faces get coarser, but no light loses its shadow.
-    pub budget_mib: u32,
+    /// The most device memory for the atlas, its cache, the pyramid and the mask together. With less, faces get
+    /// coarser, but no light loses its shadow. By default it [follows the picture's size](Self::budget_for).
+    pub budget_mib: Option<u32>,
     /// The part of the budget, up to 0.9, that the mask may take. By default it follows the picture's size. What
     /// does not fit in the mask is filtered more slowly, and not smoothed.
     pub mask_share: Option<f32>,
@@ -68,9 +70,10 @@ pub struct ShadowSettings {
     pub shortcuts: Shortcuts,
 }
 
-impl Default for ShadowSettings {
-    fn default() -> Self {
-        Self { quality: Quality::default(), budget_mib: 320, mask_share: None, shortcuts: Shortcuts::default() }
+impl ShadowSettings {
+    /// The budget in MiB for a picture of this size. Unless one is set, that is 320 up to 2560×1600 pixels, and 640 beyond.
+    pub fn budget_for(&self, size: UVec2) -> u32 {
+        self.budget_mib.unwrap_or(if size.as_u64vec2().element_product() <= 2560 * 1600 { 320 } else { 640 })
     }
 }
 

@@ -24,7 +24,7 @@ fn two_thousand_frames_of_edits_and_resizes_keep_memory_flat() {
                 scene.remove_light(light)?;
             }
             let mut settings = Settings { size: UVec2::new(9, 7) + frame / 4 % 5 * 3, ..settings() };
-            settings.shadows.budget_mib = 2;
+            settings.shadows.budget_mib = Some(2);
             offscreen.submit(&scene, &settings)?;
             used.push(gpu.allocated_bytes());
         }

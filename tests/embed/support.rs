@@ -21,7 +21,11 @@ pub fn scene() -> Scene {
 }
 
 pub fn settings() -> Settings {
-    Settings { size: SIZE, shadows: ShadowSettings { budget_mib: 16, ..Default::default() }, ..Default::default() }
+    Settings {
+        size: SIZE,
+        shadows: ShadowSettings { budget_mib: Some(16), ..Default::default() },
+        ..Default::default()
+    }
 }
 
 /// Fails on any validation message or leak. The device also serves as a host's, by its handles.

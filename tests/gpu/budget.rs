@@ -12,7 +12,7 @@ fn every_layout_passes_verify_and_fits_its_budget() {
     let bounds = demo.scene.bounds();
     let mut inside = || bounds.centre() + bounds.half() * (dvec3(rng.f64(), rng.f64(), rng.f64()) * 1.6 - 0.8);
     for budget_mib in [1, 3, 20] {
-        rig.settings.shadows.budget_mib = budget_mib;
+        rig.settings.shadows.budget_mib = Some(budget_mib);
         for _ in 0..5 {
             demo.scene.look(inside(), inside());
             let (stats, (layout, lights)) = (rig.render(&demo.scene), rig.offscreen.atlas());
@@ -55,7 +55,7 @@ fn a_full_atlas_drops_resolution_keeps_every_shadow_and_recovers() {
     let (size, mut limits) = (UVec2::splat(192), Limits::default());
     for kind in Kind::BOTH {
         let (mut rig, mut ample, mut scene) = (Rig::sized(size), Rig::sized(size), floor());
-        rig.settings.shadows.budget_mib = 2;
+        rig.settings.shadows.budget_mib = Some(2);
         let posts = Vec::from_iter((0..64).map(|at| dvec3(f64::from(at % 8), 0.0, f64::from(at / 8)) * 4.0));
         scene.put(cube(40.0), dvec3(14.0, -19.99, 14.0));
         for &at in &posts {

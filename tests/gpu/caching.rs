@@ -22,7 +22,7 @@ fn a_mover_does_not_redraw_its_resting_neighbours() {
     let mut limits = Limits::default();
     for (kind, budget_mib) in [(Kind::Point, 48), (Kind::Spot, 48), (Kind::Spot, 320)] {
         let mut rig = Rig::new();
-        rig.settings.shadows.budget_mib = budget_mib;
+        rig.settings.shadows.budget_mib = Some(budget_mib);
         let mut base = Base::new(kind);
         base.scene.put(shapes::sphere(0.4, 64), dvec3(-0.9, 0.4, 0.3));
         assert!(rig.render(&base.scene).triangles > 1000);

@@ -41,7 +41,7 @@ fn bad_settings_are_refused_and_the_renderer_works_afterwards() {
         Settings { size: UVec2::MAX, ..good },
         Settings { exposure: Some(0.0), ..good },
         Settings { exposure: Some(f32::NAN), ..good },
-        Settings { shadows: ShadowSettings { budget_mib: 0, ..good.shadows }, ..good },
+        Settings { shadows: ShadowSettings { budget_mib: Some(0), ..good.shadows }, ..good },
         Settings { shadows: ShadowSettings { mask_share: Some(0.95), ..good.shadows }, ..good },
         Settings { shadows: ShadowSettings { mask_share: Some(f32::NAN), ..good.shadows }, ..good },
     ] {

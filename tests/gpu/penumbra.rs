@@ -106,7 +106,7 @@ fn a_penumbra_is_smooth_across_a_seam_even_with_small_faces() {
     let edge = Edge { light_y: 2.0, radius_m: 0.2, plate_x: 1.02, plate_y: 1.0 };
     let scene = edge.scene(Kind::Point, 0.8);
     for budget_mib in [48, 1] {
-        rig.settings.shadows.budget_mib = budget_mib;
+        rig.settings.shadows.budget_mib = Some(budget_mib);
         let (found, expected) = (profile(&rig.mask(&scene), STRIP), profile(&edge.mask(&scene, STRIP), STRIP));
         let slopes = |row: &[f32]| Vec::from_iter(row.windows(2).map(|pair| pair[1] - pair[0]));
         limits.at_most(format!("{budget_mib} MiB, profile"), worst(&found, &expected), 8.0);

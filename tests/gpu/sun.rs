@@ -43,7 +43,7 @@ fn its_illuminance_is_its_lux_times_the_cosine() {
 #[test]
 fn its_cascades_match_ray_tracing_at_any_scale_and_place() {
     let (mut rig, mut limits) = (Rig::sized(WIDE), Limits::default());
-    rig.settings.shadows.budget_mib = 320;
+    rig.settings.shadows.budget_mib = Some(320);
     for angular_radius in [0.0, Light::SUN_ANGULAR_RADIUS, 0.05] {
         let reference = trace(&avenue(angular_radius), WIDE);
         for (scale, shift) in [(1.0, 0.0), (0.001, 0.0), (1000.0, 1e7)] {

@@ -90,10 +90,9 @@ pub struct FrameOptions {
     /// Multiplies luminance in cd/m² before tone mapping [default: automatic]
     #[arg(long, value_name = "FACTOR", value_parser = exposure)]
     exposure: Option<f32>,
-    /// The memory that shadows may use
-    #[arg(long, value_name = "MIB", default_value_t = Settings::default().shadows.budget_mib)]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
-    shadow_budget: u32,
+    /// The memory that shadows may use [default: 320, or 640 above 2560x1600 pixels]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    shadow_budget: Option<u32>,
     /// Whether edges in the tone-mapped picture are smoothed
     #[arg(long, value_name = "MODE", default_value = "on", value_parser = ["on", "off"])]
     antialias: String,

@@ -22,7 +22,7 @@ use spy::Call;
 const VALIDATED: GpuOptions = GpuOptions { validate: true, device: None };
 
 fn scene() -> (Scene, Settings) {
-    let shadows = ShadowSettings { budget_mib: 4, ..ShadowSettings::default() };
+    let shadows = ShadowSettings { budget_mib: Some(4), ..ShadowSettings::default() };
     let scene = Demo::hall(Hall { lights: 1, instances: None, moving_lights: false }).scene;
     (scene, Settings { size: UVec2::new(32, 18), shadows, ..Settings::default() })
 }

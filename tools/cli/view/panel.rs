@@ -98,8 +98,11 @@ fn picture(ui: &mut Ui, state: &mut State) {
             ui.checkbox(&mut settings.antialias, "Anti-alias");
         });
         row(ui, "Shadows", |ui| {
-            let budget = DragValue::new(&mut settings.shadows.budget_mib).range(1..=u32::MAX).suffix(" MiB");
-            ui.add(budget.update_while_editing(false)).on_hover_text("The memory that shadows may use");
+            let mut mib = settings.shadows.budget_for(settings.size);
+            let budget = DragValue::new(&mut mib).range(1..=u32::MAX).suffix(" MiB").update_while_editing(false);
+            if ui.add(budget).on_hover_text("The memory that shadows may use").changed() {
+                settings.shadows.budget_mib = Some(mib);
+            }
             ui.checkbox(&mut settings.shadows.shortcuts.caching, "Cache faces");
         });
     });
