@@ -1,5 +1,6 @@
 #version 460
-// Lists, for each tile, the lights that reach one of its parts. A workgroup first finds those that reach any of its tiles.
+// Lists, for each tile, the lights that reach one of its parts. A workgroup first finds those that reach the box
+// around its tiles.
 #define LISTS_ACCESS writeonly
 #define PAIRS_ACCESS writeonly
 #include "include/lights.glsl"

@@ -48,8 +48,9 @@ bool light_from_mask(TileList list) {
         if (!(dark && all_receive && lights[pair.light].strength == 1.0)) {
             LightData light = lights[pair.light];
             FOR_OWN_PIXELS(row) {
-                float visibility = stored_visibility(pair, points[row].pixel);
-                points[row].total += light_from(light, strengthened(visibility, light, points[row].receiver), points[row]);
+                Point point = points[row];
+                float visibility = strengthened(stored_visibility(pair, point.pixel), light, point.receiver);
+                points[row].total += light_from(light, visibility, point);
             }
         }
     }

@@ -23,24 +23,25 @@ uint smoothing_width(vec3 step, vec3 to_light, float half_width_m) {
 
 const uint SHARP = WIDTH_1 | WIDTH_1 << 2;
 
+// For a part whose centre taps decide, all on one face.
 uint sharp_code(LightData light, uint index, FaceData face, Receiver receiver) {
     Subject subject = subject_of(light, receiver);
     Tap centre = centre_tap(light, index, face, subject);
-    uint code = encode_visibility(1.0 - blend(centre, centre.blocked)) | (sum(centre.blocked) > 0.0 ? SHARP : WIDTH_UNKNOWN);
-    return is_averted(light, subject) ? CODE_UNUSED : code;
+    uint widths = sum(centre.blocked) > 0.0 ? SHARP : WIDTH_UNKNOWN;
+    return is_averted(light, subject) ? CODE_UNUSED : encode_visibility(1.0 - blend(centre, centre.blocked)) | widths;
 }
 
 uint soft_code(LightData light, Bound bound, Receiver receiver, ivec2 offset, inout uint taps) {
     // Tiles start at multiples of the pattern's size.
     Shadow shadow = shadow_at(light, bound, receiver, spiral_of(offset));
-    uint widths = SHARP;
-    if (shadow.half_width_m > 0.0) {
+    uint widths = shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : SHARP;
+    if (shadow.blocker_m >= 0.0 && shadow.half_width_m > 0.0) {
         vec3 to_light = normalize(offset_to(light, receiver.position));
         widths = smoothing_width(pixel_step(receiver, view.right), to_light, shadow.half_width_m)
             | smoothing_width(pixel_step(receiver, view.down), to_light, shadow.half_width_m) << 2;
     }
     taps += shadow.taps;
-    return shadow.averted ? CODE_UNUSED : encode_visibility(shadow.visibility) | (shadow.blocker_m < 0.0 ? WIDTH_UNKNOWN : widths);
+    return shadow.averted ? CODE_UNUSED : encode_visibility(shadow.visibility) | widths;
 }
 
 // Smoothing reads a little way past where the light ends.

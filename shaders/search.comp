@@ -88,7 +88,7 @@ vec2 layer_depths(Blockers blockers, float effort, float pixel) {
 // Puts the layers that it finds in `bound`, or says there that the centre tap decides. It leaves the pixels of a part
 // that is scattered, or spans the terminator, each to search for themselves.
 void search_part(LightData light, Part part, inout Bound bound, inout uint all_taps) {
-    Subject subject = subject_of(light, Receiver(part.anchor, part.normal, true, true, 0.0));
+    Subject subject = anchor_of(light, part);
     Kernel kernel = kernel_of(light, bound.face, subject);
 
     float pixel_m = pixel_size_at(part.anchor), tile_m = 0.6 * float(TILE) * pixel_m + kernel.texel_m;
@@ -120,7 +120,7 @@ void main() {
         Part part = tiles[job.tile].parts[at];
         search_part(light, part, own.bound, taps);
         if (own.bound.nearest == 0.0 && own.bound.face != ANY_FACE) {
-            own.verdict = spot_check(light, own.bound, part.members, tile_origin(job.tile), taps);
+            own.verdict = spot_check(light, own.bound, part, tile_origin(job.tile), taps);
         }
         jobs[index].parts[at] = own;
         [[unroll]] for (uint i = 0u; i < PARTS; ++i) if (i == at) job.parts[i].verdict = own.verdict;

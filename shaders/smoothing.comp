@@ -29,8 +29,9 @@ uint neighbour_word(uint tile, uint light, uint line, uint word) {
     return code_of(state) * TWICE;
 }
 
-uint line_links(uint tile, uint line) { return tiles[tile].links[2u * params.axis + line / 4u] >> 8u * (line % 4u)
-    & 0xFFu; }
+uint line_links(uint tile, uint line) {
+    return tiles[tile].links[2u * params.axis + line / 4u] >> 8u * (line % 4u) & 0xFFu;
+}
 
 // `codes` has two pixels of each neighbour at its ends. `widest` stands in for the widths that are unknown.
 void smooth_line(inout uint codes[TILE + 4u], uint links, uint widest) {

@@ -21,8 +21,8 @@ impl Tonemap {
         })
     }
 
-    /// Without an `exposure`, the frame is metered, with its background or without. `unlit` is the part of the luminance
-    /// that is shown as it is.
+    /// Without an `exposure`, the frame is metered, with its background or without. `unlit` is the part of the
+    /// luminance that is shown as it is.
     pub fn record(
         &self,
         frame: &mut Frame,

@@ -1,10 +1,13 @@
 //! Meshes, checked and cut into pieces that can be culled one by one.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec3, Vec4};
 
 use super::instance::WORLD_LIMIT;
 use super::pose::Reach;
 use super::proxy::Proxy;
+use super::reorder::Renumbered;
 use super::{Influence, MorphTarget, Result, check};
 use crate::space::{Aabb, Bvh};
 
@@ -129,6 +132,13 @@ impl MeshData {
             self.indices.as_chunks().0.iter().map(|corners| (*corners, bounds(corners).centre().as_vec3())).collect();
         let pieces = Bvh::build(&mut primitives, PIECE_PRIMITIVES, |item| item.1.as_dvec3(), |item| bounds(&item.0));
         self.indices = primitives.into_iter().flat_map(|(corners, _)| corners).collect();
+        if N == 3 {
+            let reorder = |piece: Range<usize>, ()| {
+                let indices = &mut self.indices[3 * piece.start..3 * piece.end];
+                indices.copy_from_slice(&Renumbered::new(indices).in_cache_order());
+            };
+            pieces.leaves(|_| Some(()), reorder);
+        }
         pieces
     }
 

@@ -12,6 +12,7 @@ mod material;
 mod mesh;
 mod pose;
 mod proxy;
+mod reorder;
 mod section;
 mod solid;
 mod store;

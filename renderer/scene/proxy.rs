@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+use super::reorder::Renumbered;
 use super::{MeshData, solid};
 use crate::space::Bvh;
 
@@ -71,26 +72,23 @@ impl Proxy {
 
 /// Each level's error and indices, ordered for the vertex cache.
 fn levels_of(indices: &[u32], positions: &[Vec3]) -> Vec<(f32, Vec<u32>)> {
-    // Numbered anew, so that the work follows the chunk and not the mesh.
-    let (count, mut local) = meshopt::generate_vertex_remap(indices, None);
-    let mut originals = vec![0; count];
-    local.iter().zip(indices).for_each(|(&local, &original)| originals[local as usize] = original);
-    let points = Vec::from_iter(originals.iter().map(|&at| positions[at as usize]));
+    let mut local = Renumbered::new(indices);
+    let points = Vec::from_iter(local.originals.iter().map(|&at| positions[at as usize]));
     let points = VertexDataAdapter::new(bytemuck::cast_slice(&points), size_of::<Vec3>(), 0).expect("they are packed");
 
     let (mut levels, mut error) = (Vec::new(), 0.0);
     loop {
-        meshopt::optimize_vertex_cache_fifo_in_place(&mut local, count, 16);
-        levels.push((error, local.iter().map(|&at| originals[at as usize]).collect()));
-        if local.len() < 2 * 3 * FEWEST_TRIANGLES {
+        levels.push((error, local.in_cache_order()));
+        if local.indices.len() < 2 * 3 * FEWEST_TRIANGLES {
             return levels;
         }
         let (options, mut step) = (SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute, 0.0);
-        let fewer = meshopt::simplify(&local, &points, local.len() / 6 * 3, f32::MAX, options, Some(&mut step));
-        if fewer.is_empty() || 4 * fewer.len() > 3 * local.len() {
+        let fewer =
+            meshopt::simplify(&local.indices, &points, local.indices.len() / 6 * 3, f32::MAX, options, Some(&mut step));
+        if fewer.is_empty() || 4 * fewer.len() > 3 * local.indices.len() {
             return levels;
         }
-        (local, error) = (fewer, error + step);
+        (local.indices, error) = (fewer, error + step);
     }
 }
 

@@ -43,7 +43,8 @@ impl Quality {
 pub struct Shortcuts {
     /// Faces that nothing changed are kept.
     pub caching: bool,
-    /// Faces that no visible receiver uses, and casters outside a face or out of range, are not drawn.
+    /// Faces that no visible receiver uses, casters outside a face or out of range, and the hidden backs of solid
+    /// ones, are not drawn.
     pub culling: bool,
     /// Tiles that are proved lit or dark are not filtered.
     pub classification: bool,
@@ -71,7 +72,7 @@ pub struct ShadowSettings {
 }
 
 impl ShadowSettings {
-    /// The budget in MiB for a picture of this size. Unless one is set, that is 320 up to 2560×1600 pixels, and 640 beyond.
+    /// The budget in MiB for a picture of this size: unless one is set, 320 up to 2560×1600 pixels and 640 beyond.
     pub fn budget_for(&self, size: UVec2) -> u32 {
         self.budget_mib.unwrap_or(if size.as_u64vec2().element_product() <= 2560 * 1600 { 320 } else { 640 })
     }
@@ -90,15 +91,15 @@ pub struct ShadowStats {
     pub triangles: u64,
     /// The area of the atlas that changed.
     pub texels_drawn: u64,
-    /// Proved wholly lit.
+    /// Found wholly lit, by a proof or a spot check.
     pub tiles_lit: u64,
-    /// Proved wholly dark.
+    /// Found wholly dark.
     pub tiles_dark: u64,
     /// Filtered into the mask.
     pub tiles_filtered: u64,
     /// Left to the lighting pass to filter, because the mask was full.
     pub tiles_overflowed: u64,
-    /// Reads of 2×2 texels by the blocker search and the filter, in the tiles that were filtered.
+    /// Reads of 2×2 texels by the blocker search, the spot checks and the filter.
     pub taps: u64,
     /// The atlas, its cache, the pyramid and the mask.
     pub memory_bytes: u64,

@@ -82,6 +82,7 @@ vec3 decode_face_normal(uint code) {
     return decode_direction(mix(flat_code, facet_code, bvec2(code >= FACET)));
 }
 
-float decode_bulge(uint code) { return code >= FACET
-    ? uintBitsToFloat((code >> 23 & 0xFFu) + uint(LEAST_BULGE) << 20) : 0.0; }
+float decode_bulge(uint code) {
+    return code >= FACET ? uintBitsToFloat((code >> 23 & 0xFFu) + uint(LEAST_BULGE) << 20) : 0.0;
+}
 #endif

@@ -1,4 +1,4 @@
-// The texels that the filter can read for any pixel of a part of a tile, and thresholds that hold for all of those pixels.
+// The texels that the filter can read for any pixel of a tile's part, and thresholds that hold for all of them.
 #ifndef FOOTPRINT_GLSL
 #define FOOTPRINT_GLSL
 #include "atlas.glsl"

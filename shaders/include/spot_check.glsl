@@ -1,5 +1,6 @@
 // Where texels are wider than pixels, nine pixels of a tile read all the texels that its 64 would. If their centre taps
-// agree, the rest are taken to as well. That settles what the pyramid cannot: curved surfaces, and those beside a shadow.
+// agree, the rest are taken to as well. That settles what the pyramid cannot: curved surfaces, and those beside a
+// shadow.
 #ifndef SPOT_CHECK_GLSL
 #define SPOT_CHECK_GLSL
 #include "taps.glsl"
@@ -21,15 +22,18 @@ uint pixel_in(uint ninth, uvec2 members) {
     return found.x != 0u ? findLSB(found.x) : found.y != 0u ? 32u + findMSB(found.y) : NO_PIXEL;
 }
 
-// The verdict on the members of the tile at `origin`. The bound has one face, and no kernel to speak of.
-uint spot_check(LightData light, Bound bound, uvec2 members, ivec2 origin, inout uint taps) {
+// The verdict on a part of the tile at `origin`. The bound has one face, and no kernel to speak of.
+uint spot_check(LightData light, Bound bound, Part part, ivec2 origin, inout uint taps) {
     FaceData face = faces[light.first_face + bound.face];
     // A weak light may miss a texel here and there.
     float widest = SPAN_TEXELS * inversesqrt(bound.effort) / face.scale;
+    // A small part may have one pixel stand for three in a row.
+    if (widest * anchor_of(light, part).distance_m < 3.0 * pixel_size_at(part.anchor)) return UNFILTERED;
+
     vec2 low = vec2(HUGE), high = vec2(-HUGE);
     bool lit = true, dark = true, any_averted = false;
     for (uint i = 0u; i < 9u && (lit || dark); ++i) {
-        uint within = pixel_in(NINTHS[i], members);
+        uint within = pixel_in(NINTHS[i], part.members);
         if (within == NO_PIXEL) continue;
         Subject subject = subject_of(light, receiver_at(origin + ivec2(within % TILE, within / TILE)));
         float blocked = sum(centre_tap(light, bound.face, face, subject).blocked);

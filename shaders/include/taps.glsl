@@ -25,6 +25,10 @@ Subject subject_of(LightData light, Receiver receiver) {
         position_error(receiver.position, distance_m), receiver.bulge_m);
 }
 
+Subject anchor_of(LightData light, Part part) {
+    return subject_of(light, Receiver(part.anchor, part.normal, true, true, 0.0));
+}
+
 bool is_averted(LightData light, Subject subject) {
     return is_averted(light, subject.height, subject.distance_m, subject.bulge_m > 0.0);
 }
@@ -138,8 +142,9 @@ Kernel kernel_of(LightData light, uint face, Subject subject) {
 
 // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel. For a weak light
 // it has to be more.
-float least_radius(Kernel kernel, Bound bound, float pixel_m) { return max(0.4 * kernel.texel_m, 0.5 * pixel_m)
-    / min(bound.effort, 1.0); }
+float least_radius(Kernel kernel, Bound bound, float pixel_m) {
+    return max(0.4 * kernel.texel_m, 0.5 * pixel_m) / min(bound.effort, 1.0);
+}
 
 Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;

@@ -15,6 +15,9 @@ uint own_pixels() { return TILE * TILE / team_size(); }
 #define FOR_OWN_PIXELS(i) [[unroll]] for (uint i = 0u; i < MOST_PIXELS; ++i) if (i < own_pixels())
 
 // Counting the tile's pixels row by row.
-uint own_index(uint i) { return (gl_LocalInvocationIndex / TILE * own_pixels() + i) * TILE + gl_LocalInvocationIndex % TILE; }
+uint own_index(uint i) {
+    return (gl_LocalInvocationIndex / TILE * own_pixels() + i) * TILE + gl_LocalInvocationIndex % TILE;
+}
+
 ivec2 own_offset(uint i) { return ivec2(own_index(i) % TILE, own_index(i) / TILE); }
 #endif

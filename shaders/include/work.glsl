@@ -35,7 +35,9 @@ uint verdict_of(PartJob parts[PARTS]) {
 }
 
 // `within` counts the tile's pixels row by row.
-bool is_member(uvec2 members, uint within) { return ((within < 32u ? members.x : members.y) >> within % 32u & 1u) != 0u; }
+bool is_member(uvec2 members, uint within) {
+    return ((within < 32u ? members.x : members.y) >> within % 32u & 1u) != 0u;
+}
 
 // Macros, as only the shaders that use them enable subgroup operations.
 #define COUNT_TAPS(own) { \

@@ -7,7 +7,7 @@ mod spy;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use super::adapter::Adapter;
 use super::instance::Instance;
@@ -91,4 +91,27 @@ fn losing_the_device_at_each_call_in_turn_gives_an_error_and_leaks_nothing() -> 
     }
     assert!([Call::Submit, Call::Wait, Call::ReadTimes].iter().all(|call| first_to_fail.contains(call)));
     gpu.close()
+}
+
+#[test]
+fn workgroups_sized_for_any_subgroup_give_the_same_picture() -> Result<()> {
+    let (scene, settings) = (Demo::lanterns().scene, Settings { size: UVec2::new(99, 61), ..scene().1 });
+    let draw = |subgroup_size| {
+        let instance = Instance::new(true, &[])?;
+        let mut adapter = Adapter::choose(&instance, None, None)?;
+        adapter.subgroup_size = subgroup_size;
+        let device = adapter.open(&instance, false)?;
+        let gpu = Gpu::assemble(Arc::new(instance), adapter, device, None)?;
+        let mut offscreen = Offscreen::new(&gpu)?;
+        assert!(offscreen.render(&scene, &settings)?.shadows.tiles_filtered > 0);
+        let pixels = offscreen.luminance()?.pixels;
+        drop(offscreen);
+        gpu.close().map(|()| pixels)
+    };
+    let expected = draw(8)?;
+    for subgroup_size in [32, 128] {
+        let close = |(found, expected): (&Vec4, &Vec4)| found.abs_diff_eq(*expected, 1e-3 * expected.max_element());
+        assert!(draw(subgroup_size)?.iter().zip(&expected).all(close), "{subgroup_size}");
+    }
+    Ok(())
 }
