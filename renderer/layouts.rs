@@ -57,6 +57,8 @@ layouts! {
         pair_capacity: u32,
         job_capacity: u32,
         block_capacity: u32,
+        /// That of a light which has a tile to itself.
+        effort: f32,
         /// The most taps in a blocker search.
         search_taps: u32,
         /// The most taps in a filter.

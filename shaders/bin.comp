@@ -104,7 +104,7 @@ Tally list_lights(uint index, Tile tile, uint words, uint first, Tally all, floa
             if (pair < view.pair_capacity) {
                 pairs[pair].light = at;
                 pairs[pair].state = index << PARTS | reached;
-                pairs[pair].bound.effort = clamp(pow(share, 0.75), 0.08, 1.0);
+                pairs[pair].bound.effort = view.effort * clamp(pow(share, 0.75), 0.08, 1.0);
             }
             tally.count += 1u;
         }

@@ -166,6 +166,7 @@ impl Mask {
             pair_capacity: size.pairs,
             job_capacity: size.jobs,
             block_capacity: size.blocks,
+            effort: preset.effort,
             search_taps: preset.search_taps,
             filter_taps: preset.filter_taps,
             taps_per_texel: preset.taps_per_texel,

@@ -21,6 +21,8 @@ pub enum Quality {
 pub(super) struct Preset {
     /// Multiplies the side of every face.
     pub detail: f32,
+    /// Multiplies every light's [effort](crate::shaders::Bound::effort).
+    pub effort: f32,
     pub search_taps: u32,
     pub filter_taps: u32,
     pub taps_per_texel: f32,
@@ -28,12 +30,13 @@ pub(super) struct Preset {
 
 impl Quality {
     pub(super) fn preset(self) -> Preset {
-        match self {
-            Self::Hard => Preset { detail: 1.0, search_taps: 0, filter_taps: 0, taps_per_texel: 0.0 },
-            Self::Fast => Preset { detail: 0.55, search_taps: 3, filter_taps: 6, taps_per_texel: 1.0 },
-            Self::Balanced => Preset { detail: 1.0, search_taps: 6, filter_taps: 16, taps_per_texel: 1.5 },
-            Self::High => Preset { detail: 1.8, search_taps: 24, filter_taps: 40, taps_per_texel: 4.0 },
-        }
+        let (detail, effort, search_taps, filter_taps, taps_per_texel) = match self {
+            Self::Hard => (1.0, 1.0, 0, 0, 0.0),
+            Self::Fast => (0.6, 0.25, 6, 16, 1.5),
+            Self::Balanced => (1.0, 1.0, 6, 16, 1.5),
+            Self::High => (1.8, 1.0, 24, 40, 4.0),
+        };
+        Preset { detail, effort, search_taps, filter_taps, taps_per_texel }
     }
 }
 

@@ -20,7 +20,7 @@ TileList list_of(uvec2 tile) { return tile_lists[tile.y * view.tiles.x + tile.x]
 TileList list_at(ivec2 pixel) { return list_of(uvec2(pixel) / TILE); }
 
 // What is known of a light's blockers without classification.
-Bound unclassified(LightData light) { return Bound(light.only_face, light.nearest, vec2(0.0), 1.0); }
+Bound unclassified(LightData light) { return Bound(light.only_face, light.nearest, vec2(0.0), view.effort); }
 
 // The shadow at any point, from the atlas. It has more taps than the mask's, as nothing will smooth it.
 float filter_directly(LightData light, Bound bound, Receiver receiver, ivec2 pixel) {

@@ -110,7 +110,7 @@ impl Planner {
         let sources = sources_in_view(scene, &index, (viewpoint, receivers), settings)?;
         let needs = self.note_needs(&sources, &demand::survey(&sources, viewpoint, receivers), settings);
         self.release(|id, _, _| scene.light(id).is_none());
-        self.allocate(&needs)?;
+        self.allocate(&needs, settings.quality.preset().detail)?;
 
         let culling = settings.shortcuts.culling;
         let mut updater = Updater { scene, index: &index, changes: &self.changes, cache: &mut self.cache, culling };
@@ -191,13 +191,13 @@ impl Planner {
     }
 
     /// Gives every needed face a slot, and moves as few others as it can.
-    fn allocate(&mut self, needs: &[Need]) -> Result<()> {
+    fn allocate(&mut self, needs: &[Need], detail: f32) -> Result<()> {
         let has = |id, index: usize| self.held[&id].faces[index].as_ref().map(|face: &Face| face.side);
         let wishes = Vec::from_iter(needs.iter().map(|need| (need.side, has(need.id, need.index))));
         let too_many =
             || Error::Limit(format!("the shadow budget is too small for {} faces of the least size", needs.len()));
         let mut sized =
-            Vec::from_iter(sizes::choose(&wishes, &self.atlas).ok_or_else(too_many)?.into_iter().zip(needs));
+            Vec::from_iter(sizes::choose(&wishes, &self.atlas, detail).ok_or_else(too_many)?.into_iter().zip(needs));
         sized.sort_by_key(|&(side, _)| Reverse(side));
         for &(side, &Need { id, index, window, .. }) in &sized {
             if let Some(mut face) =

@@ -19,8 +19,9 @@ pub(super) fn nearest_side(deserved: f32) -> u32 {
 }
 
 /// Takes what each face deserves and has. Under pressure all shrink alike, which keeps the total error least.
+/// A `detail` below 1 shrinks the room as it shrank the faces, so that it saves time under pressure too.
 /// `None` if even the smallest do not fit.
-pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots) -> Option<Vec<u32>> {
+pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots, detail: f32) -> Option<Vec<u32>> {
     let sides = |scale: f32| {
         faces.iter().map(move |&(deserved, has)| {
             let deserved = (deserved.min(LARGEST as f32) * scale).max(SMALLEST as f32);
@@ -29,7 +30,8 @@ pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots) -> Option<Vec<
         })
     };
     let fits = |scale, share| slots.could_hold(sides(scale).map(u32::next_power_of_two), share);
-    let scale = (0..52).map(|step| 0.9f32.powi(step)).find(|&scale| fits(scale, FULL));
+    let share = FULL * f64::from(detail.min(1.0)).powi(2);
+    let scale = (0..52).map(|step| 0.9f32.powi(step)).find(|&scale| fits(scale, share));
     scale.or(fits(0.0, 1.0).then_some(0.0)).map(|scale| sides(scale).collect())
 }
 
@@ -43,9 +45,13 @@ mod tests {
     fn a_demand_that_wavers_does_not_change_a_side() {
         let slots = Slots::new(UVec2::splat(4096));
         for deserved in 16..3000 {
-            let side = choose(&[(deserved as f32, None)], &slots).unwrap()[0];
+            let side = choose(&[(deserved as f32, None)], &slots, 1.0).unwrap()[0];
             for waver in [0.9, 1.1].into_iter().filter(|_| side < 2048) {
-                assert_eq!(choose(&[(deserved as f32 * waver, Some(side))], &slots), Some(vec![side]), "{deserved}");
+                assert_eq!(
+                    choose(&[(deserved as f32 * waver, Some(side))], &slots, 1.0),
+                    Some(vec![side]),
+                    "{deserved}"
+                );
             }
         }
     }
@@ -53,8 +59,8 @@ mod tests {
     #[test]
     fn pressure_shrinks_faces_in_order_and_drops_none() {
         let faces = Vec::from_iter((1..=200).map(|rank| (10.0 * rank as f32, None)));
-        let sides = choose(&faces, &Slots::new(UVec2::splat(1024))).unwrap();
+        let sides = choose(&faces, &Slots::new(UVec2::splat(1024)), 1.0).unwrap();
         assert!(sides.len() == 200 && sides.is_sorted() && sides[0] < sides[199]);
-        assert_eq!(choose(&faces, &Slots::new(UVec2::splat(128))), None);
+        assert_eq!(choose(&faces, &Slots::new(UVec2::splat(128)), 1.0), None);
     }
 }
