@@ -172,6 +172,8 @@ layouts! {
     struct TileList {
         first: u32,
         count: u32,
+        /// Every light's, if there was no room for the pairs.
+        effort: f32,
     }
 
     /// Where the blockers of some pixels can be.

@@ -58,6 +58,9 @@ float most_illuminance(LightData light, Part part) {
     return endless ? luminance_of(light.intensity) / max(dot(gap, gap), TINY) : HUGE;
 }
 
+// The errors of several lights partly cancel, so each one's taps fall with its share.
+float effort_for(float share) { return view.effort * clamp(pow(share, 0.75), 0.08, 1.0); }
+
 struct Tally {
     uint count;
     float importance[PARTS];
@@ -77,8 +80,7 @@ Tally no_tally() {
     return tally;
 }
 
-// Tallies the tile's lights that are not below `cut`, and lists those that fit from `first` on. The errors of several
-// lights partly cancel, so each one's taps fall with its share of `all`.
+// Tallies the tile's lights that are not below `cut`, and lists those that fit from `first` on. Shares are of `all`.
 Tally list_lights(uint index, Tile tile, uint words, uint first, Tally all, float cut, vec4 trial_cuts) {
     Tally tally = no_tally();
     for (uint word = 0u; word < words; ++word) {
@@ -104,7 +106,7 @@ Tally list_lights(uint index, Tile tile, uint words, uint first, Tally all, floa
             if (pair < view.pair_capacity) {
                 pairs[pair].light = at;
                 pairs[pair].state = index << PARTS | reached;
-                pairs[pair].bound.effort = view.effort * clamp(pow(share, 0.75), 0.08, 1.0);
+                pairs[pair].bound.effort = effort_for(share);
             }
             tally.count += 1u;
         }
@@ -130,7 +132,7 @@ void main() {
     [[unroll]] for (uint i = 1u; i < PARTS; ++i) {
         if (!is_empty(tile.parts[i])) illuminance = min(illuminance, all.illuminance[i]);
     }
-    TileList list = TileList(0u, all.count);
+    TileList list = TileList(0u, all.count, 0.0);
     float cut = 0.0, negligible = NEGLIGIBLE_SHARE * illuminance;
     if (negligible > 0.0) {
         vec4 cuts = negligible / vec4(512.0, 64.0, 12.0, 2.0);
@@ -146,7 +148,8 @@ void main() {
         list_lights(index, tile, words, list.first, all, cut, vec4(0.0));
         if (list.first + list.count > view.pair_capacity) {
             atomicAdd(counters.unlisted, list.count);
-            list = TileList(UNLISTED, view.light_count);
+            // The lights share the taps that eight would get.
+            list = TileList(UNLISTED, view.light_count, effort_for(8.0 / float(list.count)));
         }
     }
     tile_lists[index] = list;

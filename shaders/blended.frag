@@ -17,8 +17,7 @@ layout(location = 2) out vec4 out_optical_depth;
 
 // The mask has nothing for this surface, so it is filtered here.
 float unmasked_visibility(uint index, LightData light, Receiver receiver) {
-    return visibility_of(list_entry(TileList(UNLISTED, view.light_count), index), light, receiver,
-        ivec2(gl_FragCoord.xy));
+    return visibility_of(list_entry(every_light(), index), light, receiver, ivec2(gl_FragCoord.xy));
 }
 
 vec3 luminance_from(Surface surface, Receiver receiver, vec3 to_eye) {

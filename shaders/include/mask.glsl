@@ -19,8 +19,8 @@ TileList list_of(uvec2 tile) { return tile_lists[tile.y * view.tiles.x + tile.x]
 
 TileList list_at(ivec2 pixel) { return list_of(uvec2(pixel) / TILE); }
 
-// What is known of a light's blockers without classification.
-Bound unclassified(LightData light) { return Bound(light.only_face, light.nearest, vec2(0.0), view.effort); }
+// For a point that is not in the mask.
+TileList every_light() { return TileList(UNLISTED, view.light_count, view.effort); }
 
 // The shadow at any point, from the atlas. It has more taps than the mask's, as nothing will smooth it.
 float filter_directly(LightData light, Bound bound, Receiver receiver, ivec2 pixel) {
@@ -34,7 +34,7 @@ Pair list_entry(TileList list, uint index) {
     pair.light = listed ? pair.light : index;
     LightData light = lights[pair.light];
     pair.state = listed ? pair.state : light.first_face == NO_FACES ? LIT : UNFILTERED;
-    pair.bound = listed ? pair.bound : unclassified(light);
+    pair.bound = listed ? pair.bound : Bound(light.only_face, light.nearest, vec2(0.0), list.effort);
     return pair;
 }
 

@@ -32,6 +32,6 @@ float mask_visibility(Pair pair, vec3 position, vec3 normal, ivec2 pixel) {
 // The share of a light, of the first `view.light_count`, that reaches any point within the receivers' bounds, such
 // as one on a transparent surface. It filters the atlas there and then, so it costs more and is not smoothed.
 float atlas_visibility(uint light, vec3 position, vec3 normal, ivec2 pixel) {
-    return mask_visibility(list_entry(TileList(UNLISTED, view.light_count), light), position, normal, pixel);
+    return mask_visibility(list_entry(every_light(), light), position, normal, pixel);
 }
 #endif
