@@ -68,7 +68,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Compiles the pipelines that every frame needs.
+    /// Compiles the pipelines that do not depend on the scene.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             assets: Assets::for_surfaces(),

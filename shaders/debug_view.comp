@@ -76,8 +76,8 @@ vec3 tiles_view(ivec2 pixel) {
     for (uint i = 0u; i < list.count; ++i) {
         Pair pair = list_entry(list, i);
         if (!is_shown(pair.light)) continue;
-        total += vec3(bvec3(pair.state < UNFILTERED, pair.state == LIT, pair.state == DARK
-            || pair.state == AVERTED)) + float(pair.state == UNFILTERED);
+        total += vec3(bvec3(pair.state < UNFILTERED, pair.state == LIT, is_dark(pair.state)))
+            + float(pair.state == UNFILTERED);
         ++count;
     }
     return total / max(count, 1.0) * (any(equal(pixel % int(TILE), ivec2(0))) ? 0.8 : 1.0);

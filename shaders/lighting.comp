@@ -44,8 +44,7 @@ bool light_from_mask(TileList list) {
     for (uint i = 0u; i < list.count; ++i) {
         Pair pair = pairs[list.first + i];
         if (pair.state == UNFILTERED) return false;
-        bool dark = pair.state == DARK || pair.state == AVERTED;
-        if (!(dark && all_receive && lights[pair.light].strength == 1.0)) {
+        if (!(is_dark(pair.state) && all_receive && lights[pair.light].strength == 1.0)) {
             LightData light = lights[pair.light];
             FOR_OWN_PIXELS(row) {
                 Point point = points[row];

@@ -23,7 +23,6 @@ uint smoothing_width(vec3 step, vec3 to_light, float half_width_m) {
 
 const uint SHARP = WIDTH_1 | WIDTH_1 << 2;
 
-// For a part whose centre taps decide, all on one face.
 uint sharp_code(LightData light, uint index, FaceData face, Receiver receiver) {
     Subject subject = subject_of(light, receiver);
     Tap centre = centre_tap(light, index, face, subject);
@@ -81,7 +80,7 @@ void fill(uint block, uint job, inout uint taps) {
             continue;
         }
         Bound bound = jobs[job].parts[part].bound;
-        if (bound.nearest == 0.0 && bound.face != ANY_FACE) {
+        if (is_sharp(bound)) {
             FaceData face = faces[light.first_face + bound.face];
             FOR_OWN_PIXELS(i) if (reached[i] == part) {
                 codes[i] = sharp_code(light, bound.face, face, receivers[i]);

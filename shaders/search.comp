@@ -119,9 +119,7 @@ void main() {
         PartJob own = jobs[index].parts[at];
         Part part = tiles[job.tile].parts[at];
         search_part(light, part, own.bound, taps);
-        if (own.bound.nearest == 0.0 && own.bound.face != ANY_FACE) {
-            own.verdict = spot_check(light, own.bound, part, tile_origin(job.tile), taps);
-        }
+        if (is_sharp(own.bound)) own.verdict = spot_check(light, own.bound, part, tile_origin(job.tile), taps);
         jobs[index].parts[at] = own;
         [[unroll]] for (uint i = 0u; i < PARTS; ++i) if (i == at) job.parts[i].verdict = own.verdict;
     }

@@ -23,6 +23,8 @@ const uint UNFILTERED = 0xFFFFFFFCu;
 // `TileList::first` when there was no room for the list, so the reader tries every light.
 const uint UNLISTED = 0xFFFFFFFFu;
 
+bool is_dark(uint state) { return state == DARK || state == AVERTED; }
+
 // A code has, from its lowest bit: two bits of smoothing width along x and two along y, a bit for a pixel that is
 // in neither light nor shadow and so is not smoothed, and the visibility.
 const uint WIDTH_UNKNOWN = 0u;

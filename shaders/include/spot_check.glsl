@@ -22,7 +22,7 @@ uint pixel_in(uint ninth, uvec2 members) {
     return found.x != 0u ? findLSB(found.x) : found.y != 0u ? 32u + findMSB(found.y) : NO_PIXEL;
 }
 
-// The verdict on a part of the tile at `origin`. The bound has one face, and no kernel to speak of.
+// The verdict on a part of the tile at `origin`. The bound is sharp.
 uint spot_check(LightData light, Bound bound, Part part, ivec2 origin, inout uint taps) {
     FaceData face = faces[light.first_face + bound.face];
     // A weak light may miss a texel here and there.

@@ -24,6 +24,9 @@ layout(binding = 11) buffer Counters { CounterData counters; };
 
 bool is_empty(Part part) { return part.low.x > part.high.x; }
 
+// Whether the pixels' centre taps decide, all on one face.
+bool is_sharp(Bound bound) { return bound.nearest == 0.0 && bound.face != ANY_FACE; }
+
 // A pair has a verdict only if all the parts that its light reaches have that one.
 uint verdict_of(PartJob parts[PARTS]) {
     uint shared_verdict = UNREACHED;
@@ -46,7 +49,7 @@ bool is_member(uvec2 members, uint within) {
 
 // Counts a pair by its state. If that is UNFILTERED, `ticket` becomes its number among those that `open` counts.
 #define COUNT_PAIR(state, open, ticket) { \
-    uvec3 own = uvec3(state == UNFILTERED, state == LIT, state == DARK || state == AVERTED), all = subgroupAdd(own); \
+    uvec3 own = uvec3(state == UNFILTERED, state == LIT, is_dark(state)), all = subgroupAdd(own); \
     ticket = 0u; \
     if (subgroupElect()) { \
         ticket = atomicAdd(open, all.x); \
