@@ -1,13 +1,22 @@
 //! What can go wrong while rendering.
 
 use ash::vk;
+use glam::UVec2;
+
+const INSTALL_LOADER: &str = if cfg!(target_os = "macos") {
+    "install the Vulkan SDK, or Homebrew's vulkan-loader and molten-vk"
+} else if cfg!(windows) {
+    "it comes with the graphics driver, so install or update that"
+} else {
+    "on Debian and Ubuntu, install libvulkan1"
+};
 
 /// Why a device could not be opened or a frame drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The Vulkan loader is not installed.
-    #[error("no usable Vulkan device: the loader is missing (on Debian and Ubuntu, install libvulkan1)")]
+    #[error("no usable Vulkan device: the loader is missing ({})", INSTALL_LOADER)]
     NoLoader(#[source] ash::LoadingError),
     /// No device has what the renderer needs.
     #[error("no usable Vulkan device: {0}")]
@@ -54,8 +63,11 @@ pub enum Error {
         source: gpu_allocator::AllocationError,
     },
     /// A setting or the scene is past a limit of the renderer or the device.
-    #[error("{0}")]
-    Limit(String),
+    #[error(transparent)]
+    Limit(#[from] Limit),
+    /// An object that was made on one [`Gpu`](crate::gpu::Gpu) was used with a frame of another.
+    #[error("the {0} belongs to another device than the frame")]
+    OtherDevice(&'static str),
     /// The window gave no handle.
     #[error("the window cannot be drawn into: {0}")]
     Window(raw_window_handle::HandleError),
@@ -71,6 +83,65 @@ pub enum Error {
     /// The device was closed while this many objects still used it.
     #[error("{0} object(s) outlived the device")]
     Leak(usize),
+}
+
+/// The limit that a setting or a scene is past. The renderer stays fit for a frame that is within it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Limit {
+    /// An image is empty, or larger than the device allows.
+    #[error("{name:?} is {}×{}, but each side must be from 1 to {most}", size.x, size.y)]
+    #[non_exhaustive]
+    ImageSize {
+        /// The image's name.
+        name: String,
+        /// Its width and height.
+        size: UVec2,
+        /// The longest side that the device allows.
+        most: u32,
+    },
+    /// A buffer is larger than a shader on this device can address.
+    #[error("{name:?} needs {} MiB, but the device's shaders read {} MiB at most", bytes.div_ceil(1 << 20), most >> 20)]
+    #[non_exhaustive]
+    BufferSize {
+        /// What the buffer holds.
+        name: String,
+        /// Its size.
+        bytes: u64,
+        /// The greatest size that the device allows.
+        most: u64,
+    },
+    /// Too many lights reach the view at once.
+    #[error("{count} lights reach the view, and the most that may is {most}")]
+    #[non_exhaustive]
+    Lights {
+        /// How many do.
+        count: usize,
+        /// How many may.
+        most: usize,
+    },
+    /// The shadow budget leaves no room for an atlas beside the mask.
+    #[error("a shadow budget of {budget_mib} MiB is too small for a picture of {}×{}", size.x, size.y)]
+    #[non_exhaustive]
+    BudgetForPicture {
+        /// The budget.
+        budget_mib: u32,
+        /// The picture's width and height.
+        size: UVec2,
+    },
+    /// The atlas that the shadow budget allows cannot hold every face, even at the least size.
+    #[error("the shadow budget is too small for {faces} faces of the least size")]
+    #[non_exhaustive]
+    BudgetForFaces {
+        /// How many faces the view needs.
+        faces: usize,
+    },
+    /// [`ShadowSettings::mask_share`](crate::shadow::ShadowSettings::mask_share) is out of range.
+    #[error("the mask's share of the shadow budget must be from 0 to 0.9")]
+    MaskShare,
+    /// [`Settings::exposure`](crate::Settings::exposure) is out of range.
+    #[error("the exposure must be finite and above 0")]
+    Exposure,
 }
 
 /// The result of anything that uses a device.

@@ -4,7 +4,7 @@ use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
 use crate::assets::Assets;
-use crate::error::{Error, Result};
+use crate::error::{Limit, Result};
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, LazyPipeline, PassTime, Pending, Pipeline};
 use crate::offscreen::Picture;
 use crate::passes::{
@@ -38,6 +38,7 @@ impl Default for Settings {
 
 /// What a frame cost.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct FrameStats {
     /// Culling, planning and recording.
     pub cpu_ms: f64,
@@ -50,8 +51,10 @@ pub struct FrameStats {
 }
 
 /// The deferred renderer: the pipelines and the scene's data on the device, which all of its [`View`]s share. It only
-/// records. A call that fails leaves it, and the view, fit for the next frame.
+/// records. A call that fails leaves it, and the view, fit for the next frame. It refuses a frame, a view or a target
+/// of another [`Gpu`].
 pub struct Renderer {
+    gpu: Gpu,
     assets: Assets,
     gbuffer: GBufferPass,
     /// Never recorded: each view has a share of it.
@@ -68,9 +71,10 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Compiles the pipelines that do not depend on the scene.
+    /// Compiles the pipelines that every frame needs. The others are compiled when a frame first needs them.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
+            gpu: gpu.clone(),
             assets: Assets::for_surfaces(),
             gbuffer: GBufferPass::default(),
             shadows: ShadowSystem::new(gpu)?,
@@ -105,9 +109,10 @@ impl Renderer {
         settings: &Settings,
     ) -> Result<Pending<FrameStats>> {
         let started = std::time::Instant::now();
+        self.admit(frame, view)?;
         view.last = None;
         if settings.exposure.is_some_and(|exposure| !(exposure.is_finite() && exposure > 0.0)) {
-            return Err(Error::Limit("the exposure must be finite and above 0".into()));
+            return Err(Limit::Exposure.into());
         }
         let Settings { size, antialias, .. } = *settings;
         let kept =
@@ -159,6 +164,7 @@ impl Renderer {
     /// Draws the view's last frame into `target`, pixel for pixel, with its top left corner at `origin`. The rest of
     /// the target is kept. The target is RGBA8 or BGRA8, sRGB or UNORM, and gets the same sRGB codes either way.
     pub fn present(&self, frame: &mut Frame, view: &View, show: Show, target: &Image, origin: UVec2) -> Result<()> {
+        self.admit(frame, view)?;
         frame.borrowing(&[target], |frame| match show {
             Show::Lit => self.present.record(frame, &view.drawn()?.display, target, origin),
             Show::Debug(which, light) => {
@@ -184,8 +190,13 @@ impl Renderer {
         scene: &Scene,
         pixel: UVec2,
     ) -> Result<Pending<Option<Hit>>> {
+        self.admit(frame, view)?;
         let (viewpoint, world) = (view.viewpoint()?, self.assets.update(frame, scene)?);
         self.pick.record(frame, world, &viewpoint, pixel)
+    }
+
+    fn admit(&self, frame: &Frame, view: &View) -> Result<()> {
+        frame.admit("renderer", &self.gpu).and_then(|()| frame.admit("view", view.shadows.gpu()))
     }
 
     pub(crate) fn debug_view(

@@ -3,6 +3,8 @@
 layouts! {
     /// The side of a screen tile, in pixels.
     const TILE: u32 = 8;
+    /// The side of a square, in tiles. A pass that has an invocation for each tile has a workgroup for each square.
+    const SQUARE: u32 = 8;
     /// How many parts the pixels of a tile are sorted into.
     const PARTS: usize = 3;
     /// The side of the depth pyramid's finest cells, in texels.
@@ -57,6 +59,8 @@ layouts! {
         pair_capacity: u32,
         job_capacity: u32,
         block_capacity: u32,
+        /// The most that the device's rounding of triangles' corners can move a surface, in pixels or in texels.
+        raster_error: f32,
         /// That of a light which has a tile to itself.
         effort: f32,
         /// The most taps in a blocker search.
@@ -176,6 +180,21 @@ layouts! {
         effort: f32,
     }
 
+    /// What the passes that hand out pairs, jobs and blocks keep of a tile for the next of them.
+    struct TileWork {
+        /// The sum of its lights' importance to each part.
+        importance: Vec3,
+        /// A light without a range that gives less illuminance than this is left out of its list.
+        cut: f32,
+        first_job: u32,
+        jobs: u32,
+    }
+
+    /// How many pairs, jobs and blocks a square's tiles ask for.
+    struct Wanted {
+        counts: [u32; 3],
+    }
+
     /// Where the blockers of some pixels can be.
     struct Bound {
         /// The face that holds all of their taps.
@@ -195,8 +214,12 @@ layouts! {
         /// The tile and a bit for each part that is reached, until classification puts a verdict or the index of a
         /// block of the mask here.
         state: u32,
-        /// For the whole tile.
-        bound: Bound,
+        /// As `Bound::effort`.
+        effort: f32,
+        /// Each part's `Bound::nearest`, or 0 if the light does not reach it.
+        nearest: Vec3,
+        /// The whole tile's `Bound::face`, and each part's face and verdict, as `include/work.glsl` packs them.
+        findings: u32,
     }
 
     /// What is known of one light's shadow on one part of a tile.
@@ -214,14 +237,14 @@ layouts! {
     }
 
     struct CounterData {
-        /// Those asked for, which may be more than fit.
+        /// How many were handed out.
         pairs: u32,
         jobs: u32,
         blocks: u32,
         lit: u32,
         dark: u32,
-        /// Pairs of tiles whose list did not fit.
-        unlisted: u32,
+        /// Pairs for which there was no room in a list, or no job or no block.
+        overflowed: u32,
         /// Spread out, so that workgroups do not queue for one address.
         taps: [u32; 32],
     }
@@ -234,7 +257,7 @@ layouts! {
     }
 
     struct SmoothParams {
-        /// 0 along rows, 1 along columns.
+        /// 0 along rows, 1 along columns. The blocks that are read have their lines along it.
         axis: u32,
     }
 

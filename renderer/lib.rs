@@ -41,7 +41,7 @@ mod view;
 mod visible;
 
 pub use assets::{Assets, Uploaded};
-pub use error::{Error, Result};
+pub use error::{Error, Limit, Result};
 pub use frame::{FrameStats, Renderer, Settings};
 pub use offscreen::{Offscreen, Picture};
 pub use passes::{DebugView, Hit};

@@ -107,6 +107,9 @@ impl Offscreen {
 impl Picture<Vec4> {
     /// The mean of each square of `factor`×`factor` pixels, for a picture that was drawn that much too large. Pixels
     /// beyond the last whole square are left out.
+    ///
+    /// # Panics
+    /// If there are fewer pixels than the size says.
     pub fn reduced(&self, factor: NonZeroU32) -> Self {
         self.means(factor, |pixel| pixel, |mean| mean)
     }

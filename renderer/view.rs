@@ -12,6 +12,7 @@ use crate::shadow::{FaceResolution, ShadowSystem};
 
 /// Which picture of a frame to present.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Show {
     /// The lit and tone-mapped one.
     #[default]
@@ -68,6 +69,7 @@ impl View {
 
     /// Makes the last frame's depth ready for the host's commands that follow in `frame`.
     pub fn depth(&self, frame: &mut Frame) -> Result<Depth<'_>> {
+        frame.admit("view", self.shadows.gpu())?;
         Ok(Depth::new(frame, &self.drawn()?.gbuffer.depth))
     }
 

@@ -3,9 +3,8 @@
 // part wholly lit or wholly dark where it can. A pair that has no one verdict becomes a job.
 //
 // The bound sets the size of the part's footprint in the atlas, and the footprint's depths tighten the bound.
-#extension GL_KHR_shader_subgroup_arithmetic : require
 #define PAIRS_ACCESS
-#define JOBS_ACCESS writeonly
+#define WANTED_ACCESS
 #include "include/footprint.glsl"
 #include "include/lights.glsl"
 #include "include/pyramid.glsl"
@@ -33,7 +32,10 @@ void read_cells(inout Findings found, LightData light, Patch part, Footprint pri
     int level = clamp(findMSB(int(greatest(high - low)) / 3) - 2, 0, coarsest);
     float side = float(int(CELL) << level);
     uint level_first = view.pyramid.first[level], level_width = view.pyramid.width >> level;
-    ivec2 first = ivec2((low + print.face.centre) / side), last = ivec2((high + print.face.centre) / side);
+    // The clamps act only on a corner that is not a number, which would otherwise lead outside the pyramid.
+    ivec2 last_cell = (textureSize(atlas, 0) / int(CELL) >> level) - 1;
+    ivec2 first = clamp(ivec2((low + print.face.centre) / side), ivec2(0), last_cell);
+    ivec2 last = clamp(ivec2((high + print.face.centre) / side), first, last_cell);
     for (ivec2 at = first; at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1)) {
         Cell cell = cells[cell_index(level_first, level_width, uvec2(at))];
         vec2 centre = (vec2(at) + 0.5) * side - print.face.centre;
@@ -88,28 +90,26 @@ uint classify(LightData light, Patch part, inout Bound bound) {
 
 void main() {
     uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    if (index >= min(counters.pairs, view.pair_capacity)) return;
-    Job job;
-    job.pair = index;
-    job.tile = pairs[index].state >> PARTS;
-    job.light = pairs[index].light;
-    LightData light = lights[job.light];
-    Bound start = Bound(light.only_face, light.nearest, vec2(0.0), pairs[index].bound.effort), whole = start;
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) job.parts[i] = PartJob(UNREACHED, start);
+    if (index >= counters.pairs) return;
+    uint tile = pairs[index].state >> PARTS;
+    LightData light = lights[pairs[index].light];
+    Bound start = Bound(light.only_face, light.nearest, vec2(0.0), pairs[index].effort);
 
     uint reached = light.first_face == NO_FACES ? 0u : pairs[index].state & (1u << PARTS) - 1u;
+    uint state = reached == 0u ? LIT : UNREACHED, findings = 0u, whole_face = start.face;
+    vec3 nearest = vec3(0.0);
     for (uint left = reached; left != 0u; left &= left - 1u) {
         uint part = findLSB(left);
         Bound bound = start;
-        uint verdict = classify(light, patch_of(light, tiles[job.tile].parts[part]), bound);
+        uint verdict = classify(light, patch_of(light, tiles[tile].parts[part]), bound);
         if (view.skips_tiles == 0u) verdict = UNFILTERED;
-        [[unroll]] for (uint i = 0u; i < PARTS; ++i) if (i == part) job.parts[i] = PartJob(verdict, bound);
-        whole.face = left == reached || bound.face == whole.face ? bound.face : ANY_FACE;
-        whole.nearest = left == reached ? bound.nearest : max(whole.nearest, bound.nearest);
+        state = joint_verdict(state, verdict);
+        findings |= pack_finding(part, bound.face, verdict);
+        nearest = mix(nearest, vec3(bound.nearest), equal(uvec3(part), uvec3(0u, 1u, 2u)));
+        whole_face = left == reached || bound.face == whole_face ? bound.face : ANY_FACE;
     }
-    uint state = reached == 0u ? LIT : verdict_of(job.parts), ticket;
-    COUNT_PAIR(state, counters.jobs, ticket);
-    if (state == UNFILTERED && ticket < view.job_capacity) jobs[ticket] = job;
+    if (state == UNFILTERED) atomicAdd(wanted[square_of(tile)].counts[JOBS_WANTED], 1u);
     pairs[index].state = state;
-    pairs[index].bound = whole;
+    pairs[index].nearest = nearest;
+    pairs[index].findings = findings | whole_face;
 }

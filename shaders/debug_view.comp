@@ -35,7 +35,7 @@ vec3 shadow_view(ivec2 pixel, Receiver receiver) {
 
 // The bound that the pixel was filtered with.
 Bound bound_at(Pair pair, ivec2 pixel) {
-    if (pair.state >= UNFILTERED) return pair.bound;
+    if (pair.state >= UNFILTERED) return whole_bound(pair);
     uint job = block_jobs[pair.state], within = pixel.y % TILE * TILE + pixel.x % TILE, part = 0u;
     while (part + 1u < PARTS && !is_member(tiles[jobs[job].tile].parts[part].members, within)) ++part;
     return jobs[job].parts[part].bound;

@@ -1,12 +1,11 @@
 #version 460
 // Fills the blocks of the mask, a few to each workgroup, and says how widely each pixel may be smoothed.
-#extension GL_KHR_shader_subgroup_arithmetic : require
 #include "include/filter.glsl"
 #include "include/lights.glsl"
 #include "include/team.glsl"
 #include "include/work.glsl"
 
-layout(binding = 8) writeonly buffer Blocks { uint16_t block_codes[]; };
+layout(binding = 8) writeonly buffer Blocks { uint block_words[]; };
 
 // The change in position, along the surface, to the next pixel on an axis of the screen.
 vec3 pixel_step(Receiver receiver, vec3 axis) {
@@ -66,6 +65,23 @@ void read_tile(uint tile) {
     }
 }
 
+// For a team with one pixel to an invocation, where two invocations have the halves of a word. Blocks take turns in it,
+// so that one barrier for each is enough.
+shared uint codes_to_pair[2][TILE * TILE];
+
+// Every invocation of the workgroup must call it. An invocation's own pixels lie one below the other.
+void store(uint block, uint codes[MOST_PIXELS]) {
+    if (own_pixels() == 1u) {
+        codes_to_pair[block % 2u][own_index(0u)] = codes[0];
+        barrier();
+        codes[1] = codes_to_pair[block % 2u][own_index(0u) ^ TILE];
+    }
+    [[unroll]] for (uint i = 0u; i < MOST_PIXELS; i += 2u) {
+        bool is_upper = i < own_pixels() && own_offset(i).y % 2 == 0;
+        if (is_upper) block_words[word_of(block, uvec2(own_offset(i)))] = codes[i] | codes[i + 1u] << 16;
+    }
+}
+
 void fill(uint block, uint job, inout uint taps) {
     LightData light = lights[jobs[job].light];
     uint codes[MOST_PIXELS], reached[MOST_PIXELS];
@@ -102,16 +118,16 @@ void fill(uint block, uint job, inout uint taps) {
             }
         }
     }
-    FOR_OWN_PIXELS(i) block_codes[block * TILE * TILE + own_index(i)] = uint16_t(codes[i]);
+    store(block, codes);
 }
 
 void main() {
     uint first = GROUP_INDEX * BLOCKS_PER_GROUP, taps = 0u, tile = ~0u;
-    uint end = min(first + BLOCKS_PER_GROUP, min(counters.blocks, view.block_capacity));
+    uint end = min(first + BLOCKS_PER_GROUP, counters.blocks);
     for (uint block = first; block < end; ++block) {
         uint job = block_jobs[block], before = tile;
         tile = jobs[job].tile;
-        // A tile's blocks mostly follow one another.
+        // A tile's blocks follow one another.
         if (tile != before) read_tile(tile);
         fill(block, job, taps);
     }

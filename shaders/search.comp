@@ -1,9 +1,9 @@
 #version 460
 // Searches for the blockers of each open part of a job, once for all of its pixels, and fits them with one layer or
-// two. A job that is still open after a spot check gets a block of the mask.
-#extension GL_KHR_shader_subgroup_arithmetic : require
+// two. A job that is still open after a spot check asks for a block of the mask.
 #define JOBS_ACCESS
 #define PAIRS_ACCESS
+#define WANTED_ACCESS
 #include "include/lights.glsl"
 #include "include/spot_check.glsl"
 #include "include/work.glsl"
@@ -109,26 +109,27 @@ void search_part(LightData light, Part part, inout Bound bound, inout uint all_t
 
 void main() {
     uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    if (index >= min(counters.jobs, view.job_capacity)) return;
-    Job job = jobs[index];
-    LightData light = lights[job.light];
-    uint open = 0u, taps = 0u;
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) open |= uint(job.parts[i].verdict == UNFILTERED) << i;
+    if (index >= counters.jobs) return;
+    uint tile = jobs[index].tile, open = 0u, taps = 0u, state = UNREACHED;
+    Pair pair = pairs[jobs[index].pair];
+    LightData light = lights[pair.light];
+    jobs[index].light = pair.light;
+    [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
+        uint verdict = finding_of(pair, i).verdict;
+        open |= uint(verdict == UNFILTERED) << i;
+        if (verdict != UNFILTERED) state = joint_verdict(state, verdict);
+        jobs[index].parts[i] = finding_of(pair, i);
+    }
     for (; open != 0u; open &= open - 1u) {
         uint at = findLSB(open);
         PartJob own = jobs[index].parts[at];
-        Part part = tiles[job.tile].parts[at];
+        Part part = tiles[tile].parts[at];
         search_part(light, part, own.bound, taps);
-        if (is_sharp(own.bound)) own.verdict = spot_check(light, own.bound, part, tile_origin(job.tile), taps);
+        if (is_sharp(own.bound)) own.verdict = spot_check(light, own.bound, part, tile_origin(tile), taps);
         jobs[index].parts[at] = own;
-        [[unroll]] for (uint i = 0u; i < PARTS; ++i) if (i == at) job.parts[i].verdict = own.verdict;
+        state = joint_verdict(state, own.verdict);
     }
-    uint state = verdict_of(job.parts), block;
-    COUNT_PAIR(state, counters.blocks, block);
-    if (state == UNFILTERED && block < view.block_capacity) {
-        state = block;
-        block_jobs[block] = index;
-    }
-    pairs[job.pair].state = state;
+    if (state == UNFILTERED) atomicAdd(wanted[square_of(tile)].counts[BLOCKS_WANTED], 1u);
+    pairs[jobs[index].pair].state = state;
     COUNT_TAPS(taps);
 }

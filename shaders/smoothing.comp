@@ -1,5 +1,5 @@
 #version 460
-// Smooths the mask along one axis, an invocation to each line of a block, and writes it transposed: run twice, it
+// Smooths the mask along one axis, an invocation to two lines of a block, and writes it transposed: run twice, it
 // smooths both axes and leaves the blocks as they were laid out.
 //
 // The kernels [1 2 1] and [1 2 2 2 1] weigh each pixel of the filter's 2x2 and 4x4 patterns equally, so they remove
@@ -11,9 +11,8 @@ layout(local_size_x = 64) in;
 layout(push_constant) uniform Params { SmoothParams params; };
 // Two codes to a word.
 layout(binding = 15) readonly buffer SmoothFrom { uint from_words[]; };
-layout(binding = 16) writeonly buffer SmoothTo { uint16_t to_codes[]; };
+layout(binding = 16) writeonly buffer SmoothTo { uint to_words[]; };
 
-const uint WORDS = TILE / 2u;
 const uint TWICE = 0x10001u;
 
 // One word of a line in another tile's block for the same light.
@@ -25,7 +24,7 @@ uint neighbour_word(uint tile, uint light, uint line, uint word) {
         if (pairs[low + count / 2u].light <= light) low += count / 2u;
     }
     uint state = pairs[low].light == light ? pairs[low].state : UNFILTERED;
-    if (state < UNFILTERED) return from_words[(state * TILE + line) * WORDS + word];
+    if (state < UNFILTERED) return from_words[(state * TILE + line) * WORDS_PER_LINE + word];
     return code_of(state) * TWICE;
 }
 
@@ -51,16 +50,12 @@ void smooth_line(inout uint codes[TILE + 4u], uint links, uint widest) {
     }
 }
 
-void main() {
-    uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    uint block = index / TILE, line = index % TILE;
-    if (block >= min(counters.blocks, view.block_capacity)) return;
-
-    uint codes[TILE + 4u];
+// Leaves the line's own codes from `codes[2]` on.
+void smooth_line_of(uint block, uint line, out uint codes[TILE + 4u]) {
     uvec2 widest = uvec2(0u);
     bool any_light = false, any_shadow = false;
     [[unroll]] for (uint i = 0u; i < TILE; ++i) {
-        uint code = from_words[index * WORDS + i / 2u] >> 16u * (i % 2u) & 0xFFFFu;
+        uint code = from_words[(block * TILE + line) * WORDS_PER_LINE + i / 2u] >> 16u * (i % 2u) & 0xFFFFu;
         codes[i + 2u] = code;
         widest = max(widest, code & uvec2(3u, 12u));
         any_light = any_light || code >= 32u;
@@ -74,7 +69,7 @@ void main() {
         uint links = line_links(tile, line) << 2;
         uint before = CODE_UNUSED * TWICE, after = before;
         if (tile >= stride) links |= line_links(tile - stride, line) >> 6;
-        if ((links & 2u) != 0u) before = neighbour_word(tile - stride, light, line, WORDS - 1u);
+        if ((links & 2u) != 0u) before = neighbour_word(tile - stride, light, line, WORDS_PER_LINE - 1u);
         if ((links & 2u << TILE) != 0u) {
             after = neighbour_word(tile + stride, light, line, 0u);
             links |= line_links(tile + stride, line) << TILE + 2u;
@@ -85,5 +80,17 @@ void main() {
         codes[TILE + 3u] = after >> 16;
         smooth_line(codes, links, widest.x | widest.y);
     }
-    [[unroll]] for (uint i = 0u; i < TILE; ++i) to_codes[(block * TILE + i) * TILE + line] = uint16_t(codes[i + 2u]);
+}
+
+void main() {
+    uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+    uint block = index / WORDS_PER_LINE, word = index % WORDS_PER_LINE;
+    if (block >= counters.blocks) return;
+    uvec4 across[2] = uvec4[](uvec4(0u), uvec4(0u));
+    [[dont_unroll]] for (uint half_word = 0u; half_word < 2u; ++half_word) {
+        uint codes[TILE + 4u];
+        smooth_line_of(block, 2u * word + half_word, codes);
+        [[unroll]] for (uint i = 0u; i < TILE; ++i) across[i / 4u][i % 4u] |= codes[i + 2u] << 16u * half_word;
+    }
+    [[unroll]] for (uint i = 0u; i < TILE; ++i) to_words[(block * TILE + i) * WORDS_PER_LINE + word] = across[i / 4u][i % 4u];
 }

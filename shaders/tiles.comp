@@ -5,7 +5,7 @@
 #include "include/view.glsl"
 #include "include/work.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(local_size_x = SQUARE, local_size_y = SQUARE) in;
 
 bool on_one_surface(Receiver a, Receiver b) {
     vec3 step = b.position - a.position;

@@ -36,6 +36,7 @@ const TRUSTED: f64 = 0.8;
 
 /// What [`DebugView::Shadow`](crate::DebugView::Shadow) should show. Pixels are in rows, from the top left.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Reference {
     /// Width and height.
     pub size: UVec2,

@@ -11,6 +11,7 @@ const TOLERANCE: f32 = 0.05;
 
 /// A mask's figures over the scored pixels, as percentages. Each is 0 if no pixel counts towards it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Score {
     /// The mean absolute difference.
     pub error: f64,

@@ -10,14 +10,15 @@ pub(crate) use material::Materials;
 pub(crate) use mesh::{GpuMesh, Placement};
 use poses::Poses;
 
-use crate::error::Result;
-use crate::gpu::{Fate, Frame, PassKind, Span};
+use crate::error::{Error, Result};
+use crate::gpu::{Fate, Frame, Gpu, PassKind, Span};
 use crate::scene::{InstanceId, Mesh, MeshId, Scene, Stamp};
 
 /// How much [`Assets::upload_batch`] stages: enough to hide the cost of a submission.
 const BATCH_BYTES: usize = 16 << 20;
 
-/// The device's copy of a scene's meshes and textures, which any number of views may share.
+/// The device's copy of a scene's meshes and textures, which any number of views may share. It stays with the device
+/// of the first frame that it is given.
 pub struct Assets {
     pub(crate) meshes: SecondaryMap<MeshId, GpuMesh>,
     pub(crate) materials: Materials,
@@ -25,6 +26,8 @@ pub struct Assets {
     poses: Option<Poses>,
     /// When the scene's meshes, textures and materials had last changed, and the frame that uploaded that.
     seen: Option<([Stamp; 3], Fate)>,
+    /// The device, and the last frame that recorded for these assets.
+    last: Option<(Gpu, Fate)>,
 }
 
 /// A scene whose meshes and textures are on the device.
@@ -34,9 +37,20 @@ pub struct Uploaded<'a> {
     pub(crate) assets: &'a Assets,
 }
 
+impl Uploaded<'_> {
+    /// Refuses a frame of another device, or any frame if the upload was abandoned and so left the buffers unwritten.
+    pub(crate) fn check(&self, frame: &Frame) -> Result<()> {
+        let (gpu, fate) = self.assets.last.as_ref().expect("they were updated");
+        if fate.is_abandoned() {
+            return Err(Error::Host("the frame that uploaded the scene was abandoned, so update it again".into()));
+        }
+        frame.admit("uploaded scene", gpu)
+    }
+}
+
 impl Assets {
     pub(crate) fn for_surfaces() -> Self {
-        Self { meshes: SecondaryMap::new(), materials: Materials::default(), poses: None, seen: None }
+        Self { meshes: SecondaryMap::new(), materials: Materials::default(), poses: None, seen: None, last: None }
     }
 
     /// For casting shadows alone. Of the textures, it holds only those that make holes.
@@ -47,6 +61,7 @@ impl Assets {
     /// Records the upload of what is new or changed, and lets go of what the scene no longer has. The result is for
     /// use in this frame.
     pub fn update<'a>(&'a mut self, frame: &mut Frame, scene: &'a Scene) -> Result<Uploaded<'a>> {
+        self.enter(frame)?;
         if !self.is_current(scene) {
             self.upload(frame, scene, usize::MAX)?;
             self.seen = Some((stamps(scene), frame.fate()));
@@ -66,7 +81,14 @@ impl Assets {
     /// Records a part of the upload. [`update`](Self::update) stages all that is left at once, which holds a second
     /// copy of it until that frame ends. Frames of one batch each reuse the same few MiB.
     pub fn upload_batch(&mut self, frame: &mut Frame, scene: &Scene) -> Result<()> {
+        self.enter(frame)?;
         self.upload(frame, scene, BATCH_BYTES)
+    }
+
+    fn enter(&mut self, frame: &Frame) -> Result<()> {
+        self.last.iter().try_for_each(|(gpu, _)| frame.admit("uploaded scene", gpu))?;
+        self.last = Some((frame.gpu.clone(), frame.fate()));
+        Ok(())
     }
 
     /// The vertex streams of a mesh, or of an instance that poses it.

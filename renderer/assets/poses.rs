@@ -6,7 +6,7 @@ use glam::Vec3;
 use slotmap::SecondaryMap;
 
 use super::GpuMesh;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu::{Buffer, Fate, Frame, Groups, LazyPipeline, PassKind, Pipeline};
 use crate::scene::{Influence, InstanceId, MeshData, MeshId, Pose, Scene, Stamp};
 use crate::shaders::{Morph, NOT_DISPLACED, POSE_COMP, PoseParams, slot};
@@ -111,11 +111,8 @@ fn deform(
     posed: &Buffer,
 ) -> Result<()> {
     let Deformers { influences, displacements, targets } = mesh.deformers.as_ref().expect("a pose fits its mesh");
-    let limit = frame.gpu.limits().max_storage_buffer_range;
-    if [&mesh.buffer, influences, displacements].iter().any(|buffer| buffer.size() > limit.into()) {
-        let (name, mib) = (&data.name, limit >> 20);
-        return Err(Error::Limit(format!("mesh {name:?} cannot be posed: the device reads {mib} MiB at most")));
-    }
+    let largest = mesh.buffer.size().max(influences.size()).max(displacements.size());
+    frame.gpu.check_storage(format_args!("posed mesh {}", data.name), largest)?;
     let weighted = targets.iter().zip(&pose.morph_weights).filter(|(_, weight)| **weight != 0.0);
     let morphs = Vec::from_iter(weighted.map(|(&first, &weight)| Morph { first, weight }));
     let joints = Vec::from_iter(pose.joints.iter().map(|joint| joint.to_cols_array()));

@@ -87,6 +87,7 @@ impl Window {
 
 /// A face with its region and its matrices. "Relative" positions are world positions less the light's centre.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PlacedFace {
     /// The index of the cube face; `None` for the single face of a spot, and for a cascade.
     pub face: Option<usize>,

@@ -65,6 +65,7 @@ pub struct Depth {
 /// How a texel is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DepthFormat {
     /// `VK_FORMAT_D16_UNORM`.
     D16Unorm,

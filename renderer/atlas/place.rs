@@ -69,6 +69,7 @@ impl Request {
 
 /// A light and where its faces went.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PlacedLight {
     /// As requested.
     pub id: u64,

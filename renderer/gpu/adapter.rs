@@ -1,5 +1,7 @@
 //! Physical devices, and what the renderer needs of one.
 
+use std::ffi::CStr;
+
 use ash::vk;
 
 use super::instance::{Instance, no_driver};
@@ -9,6 +11,7 @@ use crate::error::{During, Error, Result};
 
 /// A Vulkan device and whether the renderer can use it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DeviceReport {
     /// As the driver gives it.
     pub name: String,
@@ -16,6 +19,14 @@ pub struct DeviceReport {
     pub kind: String,
     /// The driver's name and version.
     pub driver: String,
+    /// The version of Vulkan that it reports, such as `1.3.230`.
+    pub api_version: String,
+    /// The PCI numbers of its vendor and model.
+    pub ids: (u32, u32),
+    /// How many invocations of a shader run in step.
+    pub subgroup_size: u32,
+    /// The bits of a pixel's fraction to which it rounds a triangle's corners.
+    pub sub_pixel_bits: u32,
     /// What it lacks; empty if it is usable.
     pub missing: Vec<&'static str>,
 }
@@ -24,6 +35,11 @@ pub struct DeviceReport {
 pub fn devices() -> Result<Vec<DeviceReport>> {
     Ok(Adapter::all(&Instance::new(false, &[])?, None)?.into_iter().map(|adapter| adapter.report).collect())
 }
+
+/// The most storage buffers that one of our shaders binds. Vulkan promises only 4, but desktop drivers have 31 or more.
+pub(super) const STORAGE_BUFFERS: u32 = 12;
+/// Our largest workgroup, which is `tonemap.comp`'s. Vulkan promises only 128.
+const WORKGROUP_INVOCATIONS: u32 = 256;
 
 /// From the most preferred.
 const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
@@ -38,7 +54,6 @@ pub(super) struct Adapter {
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
     pub timestamp_bits: u32,
-    pub subgroup_size: u32,
     pub report: DeviceReport,
     rank: usize,
 }
@@ -81,64 +96,75 @@ impl Adapter {
         raw: vk::PhysicalDevice,
         (allowed, otherwise): (impl Fn(u32) -> bool, &'static str),
     ) -> Self {
-        let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut features =
-            vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut driver);
-        // SAFETY: `raw` came from this instance. A driver leaves structures that it does not know zeroed.
-        let (families, unorm16) = unsafe {
-            instance.get_physical_device_features2(raw, &mut features);
-            instance.get_physical_device_properties2(raw, &mut properties);
+        // SAFETY: `raw` came from this instance. An older device is not asked what it could not answer.
+        let (v10, properties, families, unorm16) = unsafe {
+            let properties = instance.get_physical_device_properties(raw);
+            if properties.api_version >= vk::API_VERSION_1_2 {
+                let features = vk::PhysicalDeviceFeatures2::default();
+                instance.get_physical_device_features2(raw, &mut features.push_next(&mut v12).push_next(&mut v13));
+                let more = vk::PhysicalDeviceProperties2::default();
+                instance
+                    .get_physical_device_properties2(raw, &mut more.push_next(&mut subgroups).push_next(&mut driver));
+            }
             let unorm16 = instance.get_physical_device_format_properties(raw, vk::Format::R16G16B16A16_UNORM);
-            (instance.get_physical_device_queue_family_properties(raw), unorm16.optimal_tiling_features)
+            let families = instance.get_physical_device_queue_family_properties(raw);
+            (instance.get_physical_device_features(raw), properties, families, unorm16.optimal_tiling_features)
         };
-        let (v10, properties) = (features.features, properties.properties);
+        let (limits, version) = (&properties.limits, properties.api_version);
         let capable = Vec::from_iter((0..families.len()).filter(|&at| Requirements::suits_queue(&families[at])));
         let family = capable.iter().copied().find(|&family| allowed(family as u32));
         let needs = [
             (!capable.is_empty(), "a graphics and compute queue with timestamps"),
             (capable.is_empty() || family.is_some(), otherwise),
             (v10.independent_blend == vk::TRUE, "independentBlend"),
-            (v13.dynamic_rendering == vk::TRUE, "dynamicRendering"),
-            (v13.synchronization2 == vk::TRUE, "synchronization2"),
+            (v13.dynamic_rendering == vk::TRUE, "dynamicRendering (Vulkan 1.3)"),
+            (v13.synchronization2 == vk::TRUE, "synchronization2 (Vulkan 1.3)"),
             (v12.scalar_block_layout == vk::TRUE, "scalarBlockLayout"),
-            (v11.storage_buffer16_bit_access == vk::TRUE, "storageBuffer16BitAccess"),
-            (subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC), "subgroup arithmetic"),
+            (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "12 storage buffers in a shader"),
+            (limits.max_compute_work_group_invocations >= WORKGROUP_INVOCATIONS, "workgroups of 256 invocations"),
             (unorm16.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT), "RGBA16 UNORM attachments"),
         ];
-        let text =
-            |text: std::result::Result<&std::ffi::CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+        let text = |text: std::result::Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
         let rank = KINDS.iter().position(|(kind, _)| *kind == properties.device_type).unwrap_or(KINDS.len());
         let report = DeviceReport {
             name: text(properties.device_name_as_c_str()),
             kind: KINDS.get(rank).map_or("other", |(_, name)| name).into(),
             driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+            api_version: [vk::api_version_major, vk::api_version_minor, vk::api_version_patch]
+                .map(|part| part(version).to_string())
+                .join("."),
+            ids: (properties.vendor_id, properties.device_id),
+            subgroup_size: subgroups.subgroup_size,
+            sub_pixel_bits: limits.sub_pixel_precision_bits,
             missing: needs.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect(),
         };
         let timestamp_bits = family.map_or(0, |family| families[family].timestamp_valid_bits);
-        let (queue_family, subgroup_size) = (family.unwrap_or(0) as u32, subgroups.subgroup_size);
-        Self { raw, properties, queue_family, timestamp_bits, subgroup_size, report, rank }
+        Self { raw, properties, queue_family: family.unwrap_or(0) as u32, timestamp_bits, report, rank }
     }
 
     /// Creates a device with one queue and only the features that [`Adapter::new`] checked.
     pub fn open(&self, instance: &Instance, presents: bool) -> Result<ash::Device> {
         let (mut v10, mut v11, mut v12, mut v13) = Default::default();
         Requirements::enable(&mut v10, &mut v11, &mut v12, &mut v13);
-        let extensions = presents.then_some(ash::khr::swapchain::NAME.as_ptr());
+        // SAFETY: the adapter came from this instance.
+        let offered =
+            unsafe { instance.raw.enumerate_device_extension_properties(self.raw) }.during(&self.report.name)?;
+        let names = Requirements::device_extensions(&offered).into_iter();
+        let extensions = Vec::from_iter(names.chain(presents.then_some(ash::khr::swapchain::NAME)).map(CStr::as_ptr));
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_features(&v10)
-            .enabled_extension_names(extensions.as_slice())
+            .enabled_extension_names(&extensions)
             .push_next(&mut v11)
             .push_next(&mut v12)
             .push_next(&mut v13);
-        // SAFETY: the features, the extension and the queue family are supported.
+        // SAFETY: the features, the extensions and the queue family are supported.
         unsafe { instance.raw.create_device(self.raw, &info, None) }.during(&self.report.name)
     }
 }

@@ -1,4 +1,4 @@
-//! Descriptor sets that last for one frame.
+//! Descriptor sets: most last for one frame, and a host's for as long as it is kept.
 
 use ash::vk;
 
@@ -54,6 +54,20 @@ pub(super) struct Descriptors {
     exact: Sampler,
 }
 
+/// A set with a pool of its own, which outlasts the frame that made it.
+pub(crate) struct LastingSet {
+    pub raw: vk::DescriptorSet,
+    _pool: Descriptors,
+}
+
+impl LastingSet {
+    /// It must be dropped no later than the resources.
+    pub fn new(gpu: &Gpu, layout: &Layout, resources: &[(u32, Resource)]) -> Result<Self> {
+        let mut pool = Descriptors::new(gpu)?;
+        Ok(Self { raw: pool.write(gpu, layout, resources)?, _pool: pool })
+    }
+}
+
 impl Descriptors {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self { pools: Vec::new(), sets: 0, exact: Sampler::exact(gpu)? })
@@ -73,7 +87,7 @@ impl Descriptors {
         let infos = Vec::from_iter(layout.bindings.iter().map(|binding| {
             let buffer = |span: Span| {
                 let info = vk::DescriptorBufferInfo { buffer: span.buffer, offset: span.offset, range: span.size };
-                ([info], Default::default())
+                ([info], [vk::DescriptorImageInfo::default()])
             };
             let image = |image: &Image, sampler: &Sampler| {
                 let image_layout = match binding.kind {
@@ -81,7 +95,7 @@ impl Descriptors {
                     _ => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
                 };
                 let info = vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view, image_layout };
-                (Default::default(), [info])
+                ([vk::DescriptorBufferInfo::default()], [info])
             };
             match find(layout, resources, binding.slot) {
                 Resource::Buffer(whole) => buffer(whole.whole()),
@@ -90,6 +104,7 @@ impl Descriptors {
                 Resource::Texture(whole, sampler) => image(whole, sampler),
             }
         }));
+        gpu.check_storage(layout.name, infos.iter().map(|([buffer], _)| buffer.range).max().unwrap_or(0))?;
         let writes = Vec::from_iter(layout.bindings.iter().zip(&infos).map(|(binding, (buffer, image))| {
             let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.slot);
             write.descriptor_type(binding.kind).buffer_info(buffer).image_info(image)

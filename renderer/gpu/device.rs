@@ -9,11 +9,14 @@ use ash::ext::debug_utils;
 use ash::vk;
 use gpu_allocator::vulkan::Allocator;
 
-use super::adapter::Adapter;
+use super::adapter::{Adapter, DeviceReport};
 use super::garbage::{Garbage, lock};
 use super::instance::{Instance, Messages};
 use super::memory::{Usage, new_allocator};
-use crate::error::{During, Error, Result};
+use crate::error::{During, Error, Limit, Result};
+
+/// What Direct3D requires, and so what desktop GPUs have. Vulkan allows as few as 4.
+const USUAL_SUB_PIXEL_BITS: u32 = 8;
 
 /// How to open a [`Gpu`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -119,6 +122,11 @@ impl Gpu {
         &self.0.adapter.report.name
     }
 
+    /// The device's kind, driver and versions, as [`devices`](super::devices) lists them.
+    pub fn report(&self) -> &DeviceReport {
+        &self.0.adapter.report
+    }
+
     /// Whether the device is the CPU, whose timings say little about a GPU's.
     pub fn is_software(&self) -> bool {
         self.0.adapter.properties.device_type == vk::PhysicalDeviceType::CPU
@@ -141,6 +149,25 @@ impl Gpu {
 
     pub(crate) fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.0.adapter.properties.limits
+    }
+
+    /// The bits of a pixel's fraction that a triangle's corners keep. More than the usual are lost in floats.
+    pub(crate) fn sub_pixel_bits(&self) -> u32 {
+        self.report().sub_pixel_bits.min(USUAL_SUB_PIXEL_BITS)
+    }
+
+    /// The longest side of an image that can be drawn into as a whole.
+    pub(crate) fn longest_attachment_side(&self) -> u32 {
+        let limits = self.limits();
+        let [width, height] = limits.max_viewport_dimensions;
+        let framebuffer = limits.max_framebuffer_width.min(limits.max_framebuffer_height);
+        limits.max_image_dimension2_d.min(framebuffer).min(width).min(height)
+    }
+
+    /// Refuses a size that no shader can address as one storage buffer.
+    pub(crate) fn check_storage(&self, name: impl std::fmt::Display, bytes: u64) -> Result<()> {
+        let most = self.limits().max_storage_buffer_range.into();
+        if bytes > most { Err(Limit::BufferSize { name: name.to_string(), bytes, most }.into()) } else { Ok(()) }
     }
 
     pub(crate) fn can_blend(&self, format: vk::Format) -> bool {

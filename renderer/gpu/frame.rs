@@ -1,5 +1,7 @@
 //! Recording into a command buffer: passes, barriers and compute dispatches. Submitting is someone else's job.
 
+use std::sync::Arc;
+
 use ash::vk;
 use bytemuck::Pod;
 use glam::UVec2;
@@ -12,7 +14,7 @@ use super::image::Image;
 use super::pipeline::{Layout, Pipeline};
 use super::slot::{Fate, Scratch};
 use super::timer::PassKind;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::shaders::GROUPS_PER_ROW;
 
 /// How many workgroups to dispatch.
@@ -73,6 +75,12 @@ impl<'a> Frame<'a> {
     /// Says that the command buffer has been submitted, or will be before any later frame's.
     pub fn submitted(mut self) {
         self.submitted = true;
+    }
+
+    /// Refuses an object of another device, whose handles would mean nothing to this frame's. Every public function
+    /// that takes a frame asks this of each object that it is given, before it records anything.
+    pub(crate) fn admit(&self, object: &'static str, owner: &Gpu) -> Result<()> {
+        if Arc::ptr_eq(&self.gpu.0, &owner.0) { Ok(()) } else { Err(Error::OtherDevice(object)) }
     }
 
     pub(crate) fn fate(&self) -> Fate {
@@ -155,7 +163,8 @@ impl<'a> Frame<'a> {
         if let Groups::Indirect(buffer, _) = groups {
             self.use_buffer(buffer, Access::INDIRECT);
         }
-        let set = self.descriptor_set(layout, resources).inspect_err(|_| self.barrier())?;
+        let set = self.scratch.descriptors.write(self.gpu, layout, resources).inspect_err(|_| self.barrier())?;
+        self.make_ready(layout, resources);
         self.push(pipeline, push);
         let (device, point) = (self.gpu.raw(), vk::PipelineBindPoint::COMPUTE);
         // SAFETY: every binding is filled and synchronized, and callers keep group counts within Vulkan's least limit.
@@ -172,13 +181,8 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    /// Fills a set, and makes its resources ready for a compute shader, or for any of the host's if it is shared.
-    pub(crate) fn descriptor_set(
-        &mut self,
-        layout: &Layout,
-        resources: &[(u32, Resource)],
-    ) -> Result<vk::DescriptorSet> {
-        let set = self.scratch.descriptors.write(self.gpu, layout, resources)?;
+    /// Makes a set's resources ready for a compute shader, or for any of the host's if the layout is shared.
+    pub(crate) fn make_ready(&mut self, layout: &Layout, resources: &[(u32, Resource)]) {
         for binding in &layout.bindings {
             let access = match binding.kind {
                 vk::DescriptorType::UNIFORM_BUFFER => Access::COMPUTE_UNIFORM,
@@ -194,7 +198,6 @@ impl<'a> Frame<'a> {
             }
         }
         self.barrier();
-        Ok(set)
     }
 
     pub(super) fn push(&self, pipeline: &Pipeline, push: &impl Pod) {

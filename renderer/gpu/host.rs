@@ -60,7 +60,11 @@ impl Gpu {
     }
 
     /// The device, for another renderer to share, such as that of a user interface.
-    pub fn handles(&self) -> Handles {
+    ///
+    /// # Safety
+    /// The handles, and whatever is made from them, are used only while a clone of this `Gpu` is alive. Some safe
+    /// functions of ash and other crates call the driver through them.
+    pub unsafe fn handles(&self) -> Handles {
         let (instance, adapter) = (self.0.instance.raw.clone(), &self.0.adapter);
         Handles {
             instance,
@@ -102,16 +106,18 @@ impl Image {
     ///
     /// # Safety
     /// The description is true. The image was made for `COLOR_ATTACHMENT` use if it is drawn into, and `SAMPLED` if it
-    /// is read. It outlives the frames that use it, and belongs to their queue family.
+    /// is read. It outlives the frames that use it, and belongs to their device and queue family.
     pub unsafe fn from_host(host: HostImage) -> Self {
         let spec = ImageSpec::new(host.size, host.format, vk::ImageUsageFlags::empty());
-        Self { raw: host.image, view: host.view, spec, history: Tracked::default(), owner: Owner::Host(host) }
+        let (history, owner) = (Tracked::default(), Owner::Host(host));
+        Self { raw: host.image, view: host.view, spec, history, owner, gpu: None }
     }
 }
 
 impl Frame<'_> {
     /// Takes those of the images that are the host's from their stated layouts, and hands them back even on failure.
     pub(crate) fn borrowing<T>(&mut self, images: &[&Image], record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        images.iter().flat_map(|image| &image.gpu).try_for_each(|gpu| self.admit("image", gpu))?;
         let lent = Vec::from_iter(images.iter().filter_map(|&image| match &image.owner {
             Owner::Host(host) => Some((image, host)),
             Owner::Library { .. } => None,

@@ -9,7 +9,7 @@ use super::device::Gpu;
 use super::garbage::Owned;
 use super::host::HostImage;
 use super::memory::Memory;
-use crate::error::{During, Error, Result};
+use crate::error::{During, Limit, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ImageSpec {
@@ -73,6 +73,8 @@ pub struct Image {
     pub(super) spec: ImageSpec,
     pub(super) history: Tracked,
     pub(super) owner: Owner,
+    /// The device that it is on. For an image that a host lends, that is the host's promise.
+    pub(super) gpu: Option<Gpu>,
 }
 
 pub(super) enum Owner {
@@ -83,10 +85,11 @@ pub(super) enum Owner {
 impl Image {
     pub(crate) fn new(gpu: &Gpu, name: &str, spec: ImageSpec) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
-        let (size, limit) = (spec.size, gpu.limits().max_image_dimension2_d);
-        if size.min_element() == 0 || size.max_element() > limit {
-            let UVec2 { x, y } = size;
-            return Err(Error::Limit(format!("{name} is {x}×{y}, but each side must be from 1 to {limit}")));
+        let is_attachment = spec.usage.intersects(Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT);
+        let most = if is_attachment { gpu.longest_attachment_side() } else { gpu.limits().max_image_dimension2_d };
+        let size = spec.size;
+        if size.min_element() == 0 || size.max_element() > most {
+            return Err(Limit::ImageSize { name: name.into(), size, most }.into());
         }
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
@@ -105,7 +108,8 @@ impl Image {
             gpu.raw().bind_image_memory(handle.raw, block, offset).during(name)?;
             let view = spec.view_of(gpu, name, handle.raw)?;
             let (raw, history) = (handle.raw, Tracked::default());
-            Ok(Self { raw, view: view.raw, spec, history, owner: Owner::Library { _handles: (view, handle), memory } })
+            let (view, owner) = (view.raw, Owner::Library { _handles: (view, handle), memory });
+            Ok(Self { raw, view, spec, history, owner, gpu: Some(gpu.clone()) })
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use ash::ext::debug_utils;
 use ash::vk;
 
+use super::loader::load;
 use super::requirements::Requirements;
 use crate::error::{During, Error, Result};
 
@@ -51,11 +52,14 @@ impl Instance {
         let has_debug_utils =
             validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
         let presents = !extensions.is_empty();
-        let extensions = [extensions, has_debug_utils.then_some(debug_utils::NAME.as_ptr()).as_slice()].concat();
+        let (flags, portability) = Requirements::instance_extensions(&offered);
+        let optional = portability.into_iter().chain(has_debug_utils.then_some(debug_utils::NAME)).map(CStr::as_ptr);
+        let extensions = Vec::from_iter(extensions.iter().copied().chain(optional));
         let layers = Vec::from_iter(layer.into_iter().chain(validate.then_some(VALIDATION_LAYER)).map(CStr::as_ptr));
         let application =
             vk::ApplicationInfo::default().engine_name(c"Antumbra").api_version(Requirements::API_VERSION);
         let info = vk::InstanceCreateInfo::default()
+            .flags(flags)
             .application_info(&application)
             .enabled_extension_names(&extensions)
             .enabled_layer_names(&layers);
@@ -102,13 +106,15 @@ impl Instance {
     }
 }
 
-fn load() -> Result<ash::Entry> {
-    // SAFETY: the system's Vulkan loader is trusted, and an instance keeps its entry.
-    unsafe { ash::Entry::load() }.map_err(Error::NoLoader)
-}
-
 pub(super) fn no_driver() -> Error {
-    Error::NoDevice("no driver is installed (on Debian and Ubuntu, mesa-vulkan-drivers runs without a GPU)".into())
+    let advice = if cfg!(target_os = "macos") {
+        "install the Vulkan SDK, or Homebrew's molten-vk"
+    } else if cfg!(windows) {
+        "install or update the graphics driver"
+    } else {
+        "on Debian and Ubuntu, mesa-vulkan-drivers runs without a GPU"
+    };
+    Error::NoDevice(format!("no driver is installed ({advice})"))
 }
 
 unsafe extern "system" fn keep_message(

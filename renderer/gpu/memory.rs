@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
 
 use super::adapter::Adapter;
 use super::device::Gpu;
@@ -17,7 +17,9 @@ use crate::error::{Error, Result};
 pub(super) struct Usage {
     bytes: u64,
     pub allocations: usize,
-    until_failure: Option<u32>,
+    /// How many more allocations succeed before one fails, in a test of running out of memory.
+    #[cfg(test)]
+    pub until_failure: Option<u32>,
 }
 
 pub(super) fn new_allocator(
@@ -42,12 +44,6 @@ impl Gpu {
         lock(&self.0.usage).bytes
     }
 
-    /// Lets this many more allocations succeed and has the next one fail, to test what running out of memory does.
-    /// `None` calls that off.
-    pub fn fail_allocation(&self, after: Option<u32>) {
-        lock(&self.0.usage).until_failure = after;
-    }
-
     pub(super) fn allocate(
         &self,
         name: &str,
@@ -57,12 +53,14 @@ impl Gpu {
     ) -> Result<Memory> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let mut usage = lock(&self.0.usage);
-        let fails = usage.until_failure == Some(0);
-        usage.until_failure = usage.until_failure.and_then(|left| left.checked_sub(1));
+        let refused = |source| Error::Memory { object: name.into(), source };
+        #[cfg(test)]
+        if let Some(left) = usage.until_failure {
+            usage.until_failure = left.checked_sub(1);
+            usage.until_failure.ok_or(refused(gpu_allocator::AllocationError::OutOfMemory))?;
+        }
         let wanted = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation =
-            if fails { Err(AllocationError::OutOfMemory) } else { lock(&self.0.allocator).allocate(&wanted) };
-        let allocation = allocation.map_err(|source| Error::Memory { object: name.into(), source })?;
+        let allocation = lock(&self.0.allocator).allocate(&wanted).map_err(refused)?;
         usage.bytes += allocation.size();
         usage.allocations += 1;
         Ok(Memory { allocation, gpu: self.clone() })

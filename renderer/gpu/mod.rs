@@ -18,6 +18,7 @@ mod garbage;
 mod host;
 mod image;
 mod instance;
+mod loader;
 mod memory;
 mod overlay;
 mod pipeline;
@@ -37,7 +38,7 @@ mod transfer;
 
 pub use adapter::{DeviceReport, devices};
 pub(crate) use buffer::{Buffer, Span};
-pub(crate) use descriptors::Resource;
+pub(crate) use descriptors::{LastingSet, Resource};
 pub use device::{Gpu, GpuOptions};
 pub use frame::Frame;
 pub(crate) use frame::Groups;

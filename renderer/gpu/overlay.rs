@@ -8,8 +8,8 @@ use super::image::Image;
 use super::timer::PassKind;
 use crate::error::{Error, Result};
 
-/// A picture's depth, which the host's commands may test against, sample or copy until the view is next recorded.
-/// It is reversed: 0 where there is no surface, and greater is nearer.
+/// A picture's depth, which the host's commands may test against, sample or copy until the view is next passed to a
+/// renderer. It is reversed: 0 where there is no surface, and greater is nearer.
 #[derive(Clone, Copy)]
 pub struct Depth<'a>(&'a Image);
 
@@ -48,7 +48,7 @@ impl Frame<'_> {
         if target.is_depth() || depth.is_some_and(|depth| depth.0.size() != target.size()) {
             return Err(Error::Host("an overlay needs a colour image, and depth only of that size".into()));
         }
-        self.borrowing(&[target], |frame| {
+        self.borrowing(&Vec::from_iter([target].into_iter().chain(depth.map(|depth| depth.0))), |frame| {
             frame.pass("overlay", PassKind::Raster, |frame| {
                 let (commands, load) = (frame.commands, vk::AttachmentLoadOp::LOAD);
                 let color = frame.attach(target, Access::COLOR_TARGET, load);

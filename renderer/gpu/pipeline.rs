@@ -137,7 +137,7 @@ fn constant_0(value: &u32) -> vk::SpecializationInfo<'_> {
 impl Pipeline {
     /// The shader's constant 0 is the number of invocations that share a tile, as `include/team.glsl` has it.
     pub fn compute(gpu: &Gpu, shader: &Shader) -> Result<Self> {
-        let team = gpu.0.adapter.subgroup_size.clamp(16, 64);
+        let team = gpu.report().subgroup_size.clamp(16, 64);
         let layout = Layout::new(gpu, &[shader], vk::ShaderStageFlags::COMPUTE)?;
         let module = module(gpu, shader)?;
         let constants = constant_0(&team);

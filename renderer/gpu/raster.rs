@@ -131,7 +131,7 @@ impl<'f> Frame<'f> {
         // SAFETY: the attachments are in their layouts and cover the area.
         unsafe { device.cmd_begin_rendering(commands, &depth.map_or(info, |depth| info.depth_attachment(depth))) };
         let (frame, pipeline) = (self, vk::Pipeline::null());
-        let result = draw(&mut RasterPass {
+        draw(&mut RasterPass {
             frame,
             area,
             pipeline,
@@ -140,10 +140,15 @@ impl<'f> Frame<'f> {
             streams: [None; 3],
             indices: None,
             sides: None,
-        });
-        // SAFETY: the rendering is still open.
-        unsafe { device.cmd_end_rendering(commands) };
-        result
+        })
+    }
+}
+
+/// The rendering ends even if a host's overlay panics, since the host may catch that and go on with the frame.
+impl Drop for RasterPass<'_, '_> {
+    fn drop(&mut self) {
+        // SAFETY: a pass exists only while its rendering is open.
+        unsafe { self.frame.gpu.raw().cmd_end_rendering(self.frame.commands) };
     }
 }
 

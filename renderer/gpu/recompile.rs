@@ -100,6 +100,22 @@ mod tests {
     }
 
     #[test]
+    fn no_shader_needs_more_than_a_usable_device_has() {
+        // Shader, ImageQuery and DerivativeControl, which every device has [Vulkan, "SPIR-V Capabilities"]. There is
+        // none for subgroups, so nothing can depend on their size or on when they reconverge.
+        const CAPABILITIES: [u32; 3] = [1, 50, 51];
+        const OP_CAPABILITY: u32 = 2 << 16 | 17;
+        for (shader, _) in SOURCES {
+            let buffers = shader.bindings.iter().filter(|used| used.kind == ash::vk::DescriptorType::STORAGE_BUFFER);
+            assert!(buffers.count() as u32 <= crate::gpu::adapter::STORAGE_BUFFERS, "{}", shader.name);
+            let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+            let declared = Vec::from_iter(words[5..].chunks(2).take_while(|pair| pair[0] == OP_CAPABILITY));
+            let are_common = declared.iter().all(|pair| CAPABILITIES.contains(&pair[1]));
+            assert!(!declared.is_empty() && are_common, "{}: {declared:?}", shader.name);
+        }
+    }
+
+    #[test]
     fn a_shader_that_does_not_compile_or_fit_its_pass_is_refused_by_name() {
         let message = refusal("tonemap.comp", |_| "#version 460\nnonsense".into());
         assert!(message.contains("tonemap.comp:2"), "{message}");

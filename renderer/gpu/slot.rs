@@ -53,9 +53,8 @@ impl FrameSlot {
     /// - As for [`finish`](Self::finish), which must also hold when the slot is dropped.
     /// - `commands` is a primary command buffer of the [`Gpu`]'s queue family. Whenever the frame is passed to the
     ///   library it is recording, and outside any rendering.
-    /// - It is submitted once if [`Frame::submitted`] is called, and otherwise never.
+    /// - It is submitted once if [`Frame::submitted`] is called, and otherwise never, and then the frame is dropped.
     /// - Frames that use the same objects are recorded one after another, and submitted in that order to one queue.
-    /// - All that is used with the frame was made from the same [`Gpu`].
     pub unsafe fn begin(&mut self, commands: vk::CommandBuffer) -> Result<Frame<'_>> {
         // SAFETY: the caller's promises. The ticket is kept until the frame has finished.
         unsafe {

@@ -30,6 +30,8 @@ pub struct Swapchain {
     targets: Vec<Target>,
     /// Used in turn, from the first. One more than the frames in flight, so that no frame still waits for the next.
     acquired: Vec<Owned<vk::Semaphore>>,
+    /// The semaphore of an acquired image whose frame was never submitted, because it failed or panicked.
+    unawaited: Option<vk::Semaphore>,
     /// The window's size when the images were made; `None` if they must be made again.
     made_for: Option<UVec2>,
     surface: Surface,
@@ -66,6 +68,7 @@ impl Swapchain {
             raw: vk::SwapchainKHR::null(),
             targets: Vec::new(),
             acquired: (0..=FRAMES_IN_FLIGHT).map(|_| semaphore(&gpu, "acquired")).collect::<Result<_>>()?,
+            unawaited: None,
             made_for: None,
             surface,
             gpu,
@@ -94,29 +97,30 @@ impl Swapchain {
         let (target, acquired) = (&self.targets[index as usize], Some(self.acquired[0].raw));
         let drawing = ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
         // SAFETY: the image was acquired, and each of these finds it as the one before leaves it.
-        let lend = |before, after| unsafe { Image::from_host(HostImage { before, after, ..target.image }) };
+        let lend = |before, after| Image {
+            gpu: Some(self.gpu.clone()),
+            ..unsafe { Image::from_host(HostImage { before, after, ..target.image }) }
+        };
+        // Until the frame is submitted, only a new chain gives the image back.
+        let made_for = self.made_for.take();
+        self.unawaited = acquired;
+        self.acquired.rotate_left(1);
         let recorded = self.queue.submit_between(acquired, Some(target.drawn.raw), |frame| {
             frame.borrowing(&[&lend(ImageLayout::UNDEFINED, drawing)], |_| Ok(()))?;
             let recorded = record(frame, &lend(drawing, drawing))?;
             frame.borrowing(&[&lend(drawing, ImageLayout::PRESENT_SRC_KHR)], |_| Ok(recorded))
-        });
-        self.acquired.rotate_left(1);
-        if recorded.is_err() {
-            // The semaphore must still be waited for, and only a new chain gives the image back.
-            self.made_for = None;
-            self.queue.submit_between(acquired, None, |_| Ok(()))?;
-            return recorded.map(Some);
-        }
+        })?;
+        self.unawaited = None;
         let (drawn, chains, indices) = ([target.drawn.raw], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
         // SAFETY: the frame leaves the image ready to present, and the lock keeps other threads from the queue.
         let presented = unsafe { self.functions.queue_present(*self.gpu.queue()?, &info) };
         match presented {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
+            Ok(false) => self.made_for = made_for,
+            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
             Err(error) => Err(error).during(OBJECT)?,
         }
-        recorded.map(Some)
+        Ok(Some(recorded))
     }
 
     /// Whether the window changed under the last frame, or that failed, so that another is due. A minimised window
@@ -210,13 +214,16 @@ impl Swapchain {
     }
 
     fn destroy(&mut self) -> Result<()> {
+        let awaited = self.unawaited.map_or(Ok(()), |acquired| {
+            self.queue.submit_between(Some(acquired), None, |_| Ok(())).map(|()| self.unawaited = None)
+        });
         // SAFETY: the lock keeps other threads from the queue.
         let idle = unsafe { self.gpu.raw().queue_wait_idle(*self.gpu.queue()?) }.during(OBJECT).and(self.queue.wait());
         self.made_for = None;
         self.targets.clear();
         // SAFETY: the queue is idle or lost. The chain may be null.
         unsafe { self.functions.destroy_swapchain(std::mem::take(&mut self.raw), None) };
-        idle
+        awaited.and(idle)
     }
 }
 

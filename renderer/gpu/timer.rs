@@ -11,18 +11,32 @@ use crate::error::{During, Result};
 const STAMPS_PER_POOL: usize = 64;
 
 /// The part of the device that a pass keeps busy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PassKind {
     /// Draws triangles.
     Raster,
     /// Dispatches compute shaders.
+    #[default]
     Compute,
     /// Copies.
     Transfer,
 }
 
+impl PassKind {
+    /// A word for it, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Raster => "raster",
+            Self::Compute => "compute",
+            Self::Transfer => "transfer",
+        }
+    }
+}
+
 /// One pass of a frame, timed by the device.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct PassTime {
     /// Also its label in a capture.
     pub name: &'static str,

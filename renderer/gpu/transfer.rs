@@ -32,6 +32,16 @@ impl Frame<'_> {
         Ok(())
     }
 
+    /// Fills buffers with zeros.
+    pub(crate) fn clear(&mut self, buffers: &[&Buffer]) {
+        buffers.iter().for_each(|buffer| self.use_buffer(buffer, Access::COPY_TO));
+        self.barrier();
+        for buffer in buffers {
+            // SAFETY: the buffer is ready to be written.
+            unsafe { self.gpu.raw().cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0) };
+        }
+    }
+
     /// Fills a buffer and seals it, for any later draw to read as vertices or indices.
     pub(crate) fn fill_geometry(&mut self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
         self.write(buffer, bytes)?;

@@ -12,6 +12,7 @@ use crate::shadow::Mask;
 /// A picture of how a frame's shadows were made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum DebugView {
     /// The share of the light that arrives, each light weighted by the illuminance it would give; 1 where there is
     /// no light.

@@ -16,6 +16,7 @@ const FORMAT: Format = Format::R32_UINT;
 
 /// The surface that a pixel shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Hit {
     /// It may have been removed since.
     pub instance: InstanceId,

@@ -10,6 +10,7 @@ use crate::space::Frustum;
 
 /// How a camera maps its view onto the image. The width follows from the image's aspect ratio.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// A pinhole.
     Perspective {
@@ -86,7 +87,7 @@ impl Camera {
                 self.position.abs().cmple(DVec3::splat(WORLD_LIMIT)).all(),
                 "its position must be finite and within 1e15 m",
             ),
-            (self.rotation.is_finite() && self.rotation.length() > 0.0, "its rotation must be finite and not zero"),
+            (self.rotation.length().is_normal(), "its rotation must be finite and not zero"),
             (lens, "its field of view must be between 0 and π, or its height above 0"),
             (planes, "a perspective near plane must be above 0, and an orthographic far plane finite"),
             (self.far_m > self.near_m, "its far plane must lie beyond its near plane"),

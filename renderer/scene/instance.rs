@@ -9,7 +9,7 @@ use super::{MaterialId, Mesh, MeshId, Pose, Result, Scene, check};
 use crate::space::Aabb;
 
 /// The greatest coordinate or scale in a scene. Squared distances must fit an `f32` on the GPU.
-pub(super) const WORLD_LIMIT: f64 = 1e15;
+pub(crate) const WORLD_LIMIT: f64 = 1e15;
 
 /// A mesh placed in the world, with a material.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,6 +96,8 @@ impl Instance {
     pub(super) fn check(&self, mesh: &Mesh) -> Result<()> {
         let bounded = self.world_from_object.to_cols_array().iter().all(|term| term.abs() <= WORLD_LIMIT);
         check("instance", &self.name, &[(bounded, "its transform must be finite, with no term above 1e15")])?;
-        self.pose.as_ref().map_or(Ok(()), |pose| pose.check(mesh, &self.name))
+        self.pose.as_ref().map_or(Ok(()), |pose| pose.check(mesh, &self.name))?;
+        let within = mesh.primitive_count() == 0 || self.bounds(mesh).is_within(WORLD_LIMIT);
+        check("instance", &self.name, &[(within, "its transform must leave its mesh within 1e15 m of the origin")])
     }
 }

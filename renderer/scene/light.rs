@@ -9,6 +9,7 @@ use super::{Result, check, is_amount};
 
 /// How a spot fades between its cones, where `t` runs from 0 at the outer cone's cosine to 1 at the inner's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SpotFalloff {
     /// `t`.
     Linear,
@@ -19,12 +20,13 @@ pub enum SpotFalloff {
 
 /// The directions in which a light shines.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     /// All of them.
     Point,
     /// A cone. Equal angles give a hard rim.
     Spot {
-        /// The cone's axis, of any length above 0.
+        /// The cone's axis, of any length from 1e-18 to 1e18.
         direction: Vec3,
         /// Within this angle of the axis the light is full.
         inner_angle: f32,
@@ -35,7 +37,7 @@ pub enum LightKind {
     },
     /// One, from a disc that is infinitely far away. The light's position, range and radius are unused.
     Directional {
-        /// The way that the light travels, of any length above 0.
+        /// The way that the light travels, of any length from 1e-18 to 1e18.
         direction: Vec3,
         /// Half the angle that the disc spans, at most π/4. It sets how soft shadows are; 0 gives hard ones.
         angular_radius: f32,

@@ -14,6 +14,7 @@ pub fn linear_from_srgb(srgb: Vec3) -> Vec3 {
 
 /// What alpha, the product of the factor's, the texture's and the vertex colour's, does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum AlphaMode {
     /// Nothing.
     #[default]

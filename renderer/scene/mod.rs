@@ -1,7 +1,8 @@
 //! The retained scene: meshes, textures, materials, instances, lights, surroundings and a camera, changed by handle.
 //!
 //! Lengths are in metres, angles in radians, +Y is up and world positions are `f64`. Every value is checked
-//! as it enters, so a scene can always be drawn, and a refused change leaves it as it was.
+//! as it enters, so a scene is always consistent, and a refused change leaves it as it was. A frame can still find it
+//! past a [`Limit`](crate::Limit) of the renderer or the device.
 
 mod camera;
 mod environment;
@@ -27,6 +28,7 @@ pub use camera::{Camera, Projection, Viewpoint};
 pub use environment::Environment;
 pub(crate) use index::SceneIndex;
 pub use instance::Instance;
+pub(crate) use instance::WORLD_LIMIT;
 pub use light::{Light, LightKind, SpotFalloff};
 pub use material::{AlphaMode, Material, linear_from_srgb};
 pub use mesh::{Mesh, MeshData, Topology};

@@ -129,10 +129,7 @@ impl Pose {
             (terms.all(|term| term.abs() <= WORLD_LIMIT as f32), "its pose must be finite, with no term above 1e15"),
         ];
         check("instance", instance, &rules)?;
-        let bounded = mesh.primitive_count() == 0 || {
-            let Aabb { min, max } = self.bounds(mesh, &DAffine3::IDENTITY);
-            max.max(-min).max_element() <= WORLD_LIMIT
-        };
+        let bounded = mesh.primitive_count() == 0 || self.bounds(mesh, &DAffine3::IDENTITY).is_within(WORLD_LIMIT);
         check("instance", instance, &[(bounded, "its pose must keep its mesh within 1e15 m")])
     }
 }

@@ -1,14 +1,16 @@
 //! Dividing the memory budget between the atlas and the mask.
 
-use ash::vk::PhysicalDeviceLimits;
 use glam::UVec2;
 
 use super::ShadowSettings;
-use crate::error::{Error, Result};
+use crate::error::{Limit, Result};
+use crate::gpu::Gpu;
 use crate::scene::Scene;
-use crate::shaders::{CELL, Cell, ENDLESS_M, Job, Pair, TILE, Tile, TileList};
+use crate::shaders::{CELL, Cell, ENDLESS_M, Job, Pair, SQUARE, TILE, Tile, TileList, TileWork, Wanted};
 
-const TILE_BYTES: u64 = (size_of::<Tile>() + size_of::<TileList>()) as u64;
+/// With a square's counts for every tile, which is the most that there can be.
+const TILE_BYTES: u64 =
+    (size_of::<Tile>() + size_of::<TileList>() + size_of::<TileWork>() + size_of::<Wanted>()) as u64;
 const PAIR_BYTES: u64 = size_of::<Pair>() as u64;
 pub(super) const CODES_PER_BLOCK: usize = (TILE * TILE) as usize;
 /// About half of the jobs turn out to need no block.
@@ -30,15 +32,17 @@ pub(super) struct MaskSize {
     pub blocks: u32,
 }
 
+impl MaskSize {
+    /// How many squares of tiles there are along each axis.
+    pub fn squares(&self) -> UVec2 {
+        self.tiles.map(|side| side.div_ceil(SQUARE))
+    }
+}
+
 /// The size of the atlas and of the mask, for a picture of the scene of that size.
-pub(super) fn divide(
-    settings: &ShadowSettings,
-    limits: &PhysicalDeviceLimits,
-    size: UVec2,
-    scene: &Scene,
-) -> Result<(UVec2, MaskSize)> {
+pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &Scene) -> Result<(UVec2, MaskSize)> {
     if settings.mask_share.is_some_and(|share| !(0.0..=0.9).contains(&share)) {
-        return Err(Error::Limit("the mask's share of the shadow budget must be from 0 to 0.9".into()));
+        return Err(Limit::MaskShare.into());
     }
     let mib = settings.budget_for(size);
     let budget = f64::from(mib) * f64::from(1 << 20);
@@ -53,20 +57,18 @@ pub(super) fn divide(
     let mask_bytes = ((share * budget) as u64).max(tile_count * TILE_BYTES + 4 * BLOCK_BYTES);
 
     let texels = (budget - mask_bytes as f64).max(0.0) / TEXEL_BYTES;
-    let most = 1 << limits.max_image_dimension2_d.min(16384).ilog2();
+    let most = 1 << gpu.longest_attachment_side().min(16384).ilog2();
     let width = (texels.sqrt().min(f64::from(most)) as u32).next_power_of_two().max(256);
     // Rows whose length is a power of two compete for the same lines of a cache.
     let padded = (width + 16).min(most);
     let height = ((texels / f64::from(padded)) as u32).min(most) / (width / 8) * (width / 8);
     if height == 0 {
-        return Err(Error::Limit(format!("a shadow budget of {mib} MiB is too small for a picture of {x}×{y}")));
+        return Err(Limit::BudgetForPicture { budget_mib: mib, size }.into());
     }
 
     // No buffer may be larger than a shader can address.
-    let most_of = |bytes: usize| u64::from(limits.max_storage_buffer_range) / bytes as u64;
-    if tile_count > most_of(size_of::<Tile>()) {
-        return Err(Error::Limit(format!("a picture of {x}×{y} has more tiles than the device's buffers hold")));
-    }
+    let most_of = |bytes: usize| u64::from(gpu.limits().max_storage_buffer_range) / bytes as u64;
+    gpu.check_storage(format_args!("the tiles of a picture of {x}×{y}"), tile_count * size_of::<Tile>() as u64)?;
     let spare = mask_bytes - tile_count * TILE_BYTES;
     let every_pair = tile_count * scene.lights().len().next_power_of_two() as u64;
     let pairs = every_pair.min(spare / 4 / PAIR_BYTES).min(most_of(size_of::<Pair>()));

@@ -1,19 +1,24 @@
 //! The shadow mask and everything that reading it takes. `include/mask_format.glsl` describes the format.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use glam::{DMat4, DVec3, DVec4, UVec2, Vec2};
+use glam::{DMat4, DVec3, DVec4, Vec2};
 
 use super::ShadowSettings;
 use super::budget::{CODES_PER_BLOCK, MaskSize};
 use super::passes::Atlas;
 use crate::error::Result;
-use crate::gpu::{Buffer, Frame, Gpu, Layout, PassKind, Resource};
+use crate::gpu::{Buffer, Frame, Gpu, LastingSet, Layout, PassKind, Resource};
 use crate::scene::{LightId, Viewpoint};
 use crate::shaders::{
-    CounterData, DispatchData, ENDLESS_M, FaceData, Job, LightData, Pair, Tile, TileList, ViewData, slot,
+    CounterData, DispatchData, ENDLESS_M, FaceData, Job, LightData, Pair, Tile, TileList, TileWork, ViewData, Wanted,
+    slot,
 };
+
+/// How many steps of the rasterizer's grid a surface may be off by. Rounding a corner gives up to 1.4, and the rest,
+/// which was fitted by scoring against ray tracing, is for interpolating in floats.
+const ROUNDING_STEPS: f32 = 5.0;
 
 /// What is sized by the picture.
 pub(super) struct Storage {
@@ -22,6 +27,8 @@ pub(super) struct Storage {
     pub pairs: Buffer,
     pub blocks: Buffer,
     pub tiles: Buffer,
+    pub tile_works: Buffer,
+    pub wanted: Buffer,
     pub jobs: Buffer,
     pub block_jobs: Buffer,
     pub transposed_blocks: Buffer,
@@ -36,6 +43,8 @@ impl Storage {
             pairs: Buffer::new::<Pair>(gpu, "shadow mask pairs", size.pairs as usize)?,
             blocks: Buffer::new::<[u16; CODES_PER_BLOCK]>(gpu, "shadow mask", blocks)?,
             tiles: Buffer::new::<Tile>(gpu, "tiles", tiles)?,
+            tile_works: Buffer::new::<TileWork>(gpu, "tiles' work", tiles)?,
+            wanted: Buffer::new::<Wanted>(gpu, "squares' counts", size.squares().element_product() as usize)?,
             jobs: Buffer::new::<Job>(gpu, "shadow jobs", size.jobs as usize)?,
             block_jobs: Buffer::new::<u32>(gpu, "shadow jobs of blocks", blocks)?,
             transposed_blocks: Buffer::new::<[u16; CODES_PER_BLOCK]>(gpu, "shadow mask, transposed", blocks)?,
@@ -43,8 +52,12 @@ impl Storage {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { size: _, tile_lists, pairs, blocks, tiles, jobs, block_jobs, transposed_blocks } = self;
-        [tile_lists, pairs, blocks, tiles, jobs, block_jobs, transposed_blocks].map(Buffer::size).iter().sum()
+        let Self { size: _, tile_lists, pairs, blocks, tiles, tile_works, wanted, jobs, block_jobs, transposed_blocks } =
+            self;
+        [tile_lists, pairs, blocks, tiles, tile_works, wanted, jobs, block_jobs, transposed_blocks]
+            .map(Buffer::size)
+            .iter()
+            .sum()
     }
 }
 
@@ -73,6 +86,9 @@ impl Tables {
 
 /// The shadow system's result: each light's shadow on each pixel, and the atlas that it came from.
 pub struct Mask {
+    pub(super) gpu: Gpu,
+    /// The host's descriptor set, from when it is first asked for until the next recording.
+    pub(super) set: OnceLock<LastingSet>,
     pub(super) atlas: Atlas,
     pub(super) storage: Storage,
     pub(super) tables: Tables,
@@ -80,10 +96,19 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// The descriptor set that `shadows.glsl` reads, ready for any of the host's shaders that follow in this frame. It
-    /// holds until the shadow system is next recorded.
+    /// The descriptor set that `shadows.glsl` reads, ready for any of the host's shaders that follow, in this frame and
+    /// in later [`Frame`]s. It may be bound until the shadow system is next recorded or is dropped, or `frame` is
+    /// abandoned.
     pub fn descriptor_set(&self, frame: &mut Frame) -> Result<vk::DescriptorSet> {
-        frame.descriptor_set(&self.reader, &self.resources())
+        frame.admit("mask", &self.gpu)?;
+        let set = match self.set.get() {
+            Some(set) => set,
+            None => {
+                LastingSet::new(&self.gpu, &self.reader, &self.resources()).map(|set| self.set.get_or_init(|| set))?
+            }
+        };
+        frame.make_ready(&self.reader, &self.resources());
+        Ok(set.raw)
     }
 
     /// All that `include/mask.glsl` binds, but for the receivers' two images.
@@ -103,6 +128,8 @@ impl Mask {
     pub(crate) fn all_resources(&self) -> Vec<(u32, Resource<'_>)> {
         let private = [
             (slot::TILES, &self.storage.tiles),
+            (slot::TILE_WORKS, &self.storage.tile_works),
+            (slot::WANTED_BY_SQUARE, &self.storage.wanted),
             (slot::JOBS, &self.storage.jobs),
             (slot::BLOCK_JOBS, &self.storage.block_jobs),
             (slot::COUNTERS, &self.tables.counters),
@@ -137,7 +164,8 @@ impl Mask {
             frame.write(&tables.view, &[view])?;
             frame.write(&tables.lights, &lights)?;
             frame.write(&tables.faces, faces)?;
-            frame.write(&tables.counters, &[CounterData::default()])
+            frame.clear(&[&tables.counters, &self.storage.wanted]);
+            Ok(())
         })
     }
 
@@ -166,6 +194,7 @@ impl Mask {
             pair_capacity: size.pairs,
             job_capacity: size.jobs,
             block_capacity: size.blocks,
+            raster_error: ROUNDING_STEPS * 0.5f32.powi(self.gpu.sub_pixel_bits() as i32),
             effort: preset.effort,
             search_taps: preset.search_taps,
             filter_taps: preset.filter_taps,
@@ -173,9 +202,5 @@ impl Mask {
             skips_tiles: settings.shortcuts.classification.into(),
             pyramid: self.atlas.shape,
         }
-    }
-
-    pub(super) fn tiles(&self) -> UVec2 {
-        self.storage.size.tiles
     }
 }

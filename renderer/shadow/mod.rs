@@ -10,10 +10,9 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use budget::MaskSize;
 pub use mask::Mask;
 use mask::{Storage, Tables};
 use passes::{Atlas, FacesPass, MaskPasses, NormalsPass, PyramidPass};
@@ -29,6 +28,7 @@ use crate::gpu::{self, Fate, Frame, Gpu, Image, Pending};
 use crate::shaders::{CounterData, READER_FRAG};
 
 struct Passes {
+    gpu: Gpu,
     faces: FacesPass,
     pyramid: PyramidPass,
     normals: NormalsPass,
@@ -49,6 +49,7 @@ impl ShadowSystem {
     /// Compiles the pipelines.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self::with(Arc::new(Passes {
+            gpu: gpu.clone(),
             faces: FacesPass::new(gpu)?,
             pyramid: PyramidPass::new(gpu)?,
             normals: NormalsPass::default(),
@@ -66,6 +67,10 @@ impl ShadowSystem {
         Self { passes, mask: None, planner: None, derived_normals: None }
     }
 
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.passes.gpu
+    }
+
     /// That of [`Mask::descriptor_set`], for the host's pipeline layouts. It stays the library's.
     pub fn descriptor_set_layout(&self) -> vk::DescriptorSetLayout {
         self.passes.reader.set()
@@ -79,6 +84,8 @@ impl ShadowSystem {
         receivers: &Receivers,
         settings: &ShadowSettings,
     ) -> Result<(&Mask, Pending<ShadowStats>)> {
+        frame.admit("shadow system", self.gpu())?;
+        world.check(frame)?;
         let stats =
             frame.borrowing(&receivers.images(), |frame| self.record_passes(frame, world, receivers, settings))?;
         Ok((self.mask()?, stats))
@@ -95,16 +102,17 @@ impl ShadowSystem {
         // Put back only once its plan has been carried out.
         let mut planner = self.planner.take().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner);
         receivers.check()?;
-        let (atlas_size, mask_size) = budget::divide(settings, gpu.limits(), viewpoint.size, scene)?;
+        let (atlas_size, mask_size) = budget::divide(settings, gpu, viewpoint.size, scene)?;
         let kept = match self.mask.take().filter(|mask| mask.atlas.depth.size() == atlas_size) {
             Some(kept) => kept,
             None => {
                 planner = None;
                 let (atlas, storage) = (Atlas::new(gpu, atlas_size)?, Storage::new(gpu, mask_size)?);
-                Mask { atlas, storage, tables: Tables::new(gpu)?, reader: Arc::clone(&passes.reader) }
+                let (tables, reader) = (Tables::new(gpu)?, Arc::clone(&passes.reader));
+                Mask { gpu: gpu.clone(), set: OnceLock::new(), atlas, storage, tables, reader }
             }
         };
-        let mask = self.mask.insert(kept);
+        let mask = self.mask.insert(Mask { set: OnceLock::new(), ..kept });
         if mask.storage.size != mask_size {
             mask.storage = Storage::new(gpu, mask_size)?;
         }
@@ -126,7 +134,7 @@ impl ShadowSystem {
         let planned = ShadowStats { memory_bytes: mask.atlas.bytes() + mask.storage.bytes(), ..plan.stats };
         let counters = frame.read_buffer(&mask.tables.counters)?;
         self.planner = Some((planner, frame.fate()));
-        Ok(frame.later(move |finished| Ok(with_counts(planned, finished.read(counters)[0], mask_size))))
+        Ok(frame.later(move |finished| Ok(with_counts(planned, finished.read(counters)[0]))))
     }
 
     /// The last frame's, unless that failed or was abandoned.
@@ -149,14 +157,12 @@ impl ShadowSystem {
     }
 }
 
-fn with_counts(planned: ShadowStats, counters: CounterData, size: MaskSize) -> ShadowStats {
-    let filtered = counters.blocks.min(size.blocks);
-    let overflowed = [counters.unlisted, counters.jobs.saturating_sub(size.jobs), counters.blocks - filtered];
+fn with_counts(planned: ShadowStats, counters: CounterData) -> ShadowStats {
     ShadowStats {
         tiles_lit: counters.lit.into(),
         tiles_dark: counters.dark.into(),
-        tiles_filtered: filtered.into(),
-        tiles_overflowed: overflowed.into_iter().map(u64::from).sum(),
+        tiles_filtered: counters.blocks.into(),
+        tiles_overflowed: counters.overflowed.into(),
         taps: counters.taps.into_iter().map(u64::from).sum(),
         ..planned
     }

@@ -4,7 +4,7 @@ use ash::vk::Format;
 
 use crate::error::{Error, Result};
 use crate::gpu::Image;
-use crate::scene::Viewpoint;
+use crate::scene::{Viewpoint, WORLD_LIMIT};
 use crate::space::Aabb;
 
 /// The surfaces that shadows fall on.
@@ -30,14 +30,15 @@ impl Receivers<'_> {
     pub(super) fn check(&self) -> Result<()> {
         let Viewpoint { eye, clip_from_relative, size, far_depth } = self.viewpoint;
         let invertible = clip_from_relative.is_finite() && clip_from_relative.determinant() != 0.0;
-        let bounded = |bounds: &Aabb| bounds.is_empty() || (bounds.min.is_finite() && bounds.max.is_finite());
+        // Loose boxes around what a scene accepts reach a little farther than that.
+        let bounded = |bounds: &Aabb| bounds.is_empty() || bounds.is_within(10.0 * WORLD_LIMIT);
         let rules = [
             (eye.is_finite() && invertible, "viewpoint must be finite and invertible"),
             (far_depth == 0.0 || far_depth == 1.0, "far depth must be 0 or 1"),
             (self.images().iter().all(|image| image.size() == size), "images must have the viewpoint's size"),
             (self.depth.is_depth(), "depth must have a depth format"),
             (self.normals.is_none_or(|normals| normals.format() == Format::R32_UINT), "normals must be R32_UINT"),
-            (self.bounds.iter().all(bounded), "bounds must be finite"),
+            (self.bounds.iter().all(bounded), "bounds must be within 1e16 m of the origin"),
         ];
         let broken = rules.into_iter().find(|(holds, _)| !holds);
         broken.map_or(Ok(()), |(_, rule)| Err(Error::Host(format!("the receivers' {rule}"))))

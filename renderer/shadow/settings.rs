@@ -4,6 +4,7 @@ use glam::UVec2;
 
 /// Trades the error of shadows against time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Quality {
     /// Every light is a point: one bilinear tap.
     Hard,
@@ -40,8 +41,8 @@ impl Quality {
     }
 }
 
-/// Work that is skipped because it cannot change the picture. Turning one off costs only time, which helps to see
-/// every face in a capture or to rule a shortcut out as the cause of a fault.
+/// Work that is skipped because it cannot change the picture. Turning one off costs time, and without culling also room
+/// in the atlas. It helps to see every face in a capture or to rule a shortcut out as the cause of a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shortcuts {
     /// Faces that nothing changed are kept.
@@ -65,7 +66,8 @@ pub struct ShadowSettings {
     /// [`Quality::Balanced`] by default.
     pub quality: Quality,
     /// The most device memory for the atlas, its cache, the pyramid and the mask together. With less, faces get
-    /// coarser, but no light loses its shadow. By default it [follows the picture's size](Self::budget_for).
+    /// coarser, and no light loses its shadow. If even faces of the least size do not fit, the frame fails with a
+    /// [`Limit`](crate::Limit). By default it [follows the picture's size](Self::budget_for).
     pub budget_mib: Option<u32>,
     /// The part of the budget, up to 0.9, that the mask may take. By default it follows the picture's size. What
     /// does not fit in the mask is filtered more slowly, and not smoothed.
@@ -83,6 +85,7 @@ impl ShadowSettings {
 
 /// The shadow system's work in one frame. Tiles are 8×8 pixels, and count once for each light that reaches them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ShadowStats {
     /// Lights that cast a shadow on something that may be visible.
     pub shadowed_lights: u64,

@@ -60,6 +60,11 @@ impl Aabb {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// Whether every coordinate is a number, and no farther than `limit` from 0.
+    pub(crate) fn is_within(&self, limit: f64) -> bool {
+        [self.min, self.max].iter().all(|corner| corner.abs().cmple(DVec3::splat(limit)).all())
+    }
+
     /// The two halves on either side of the middle of the longest axis.
     pub(crate) fn split(self) -> [Self; 2] {
         let axis = self.half().max_position();

@@ -1,5 +1,6 @@
 //! What any Vulkan application has already: a device, an allocator, a command buffer and images.
 
+use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
 
 use antumbra::Picture;
@@ -19,8 +20,10 @@ pub fn with_device<T>(run: impl FnOnce(&Handles) -> Result<T>) -> Result<T> {
     unsafe {
         let entry = ash::Entry::load()?;
         let application = vk::ApplicationInfo::default().api_version(Requirements::API_VERSION);
-        let instance =
-            entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
+        let pointers = |names: Vec<&'static CStr>| Vec::from_iter(names.into_iter().map(CStr::as_ptr));
+        let (flags, names) = Requirements::instance_extensions(&entry.enumerate_instance_extension_properties(None)?);
+        let info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
+        let instance = entry.create_instance(&info.enabled_extension_names(&pointers(names)), None)?;
         let mut devices = instance.enumerate_physical_devices()?.into_iter();
         let physical_device = devices.find(|&device| Requirements::examine(&instance, device).missing.is_empty());
         let physical_device = physical_device.ok_or("no device is usable")?;
@@ -32,7 +35,8 @@ pub fn with_device<T>(run: impl FnOnce(&Handles) -> Result<T>) -> Result<T> {
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&v10);
         let info = info.push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
-        let device = instance.create_device(physical_device, &info, None)?;
+        let names = Requirements::device_extensions(&instance.enumerate_device_extension_properties(physical_device)?);
+        let device = instance.create_device(physical_device, &info.enabled_extension_names(&pointers(names)), None)?;
         let handles = Handles { instance, physical_device, device, queue_family };
         let result = run(&handles);
         handles.device.destroy_device(None);

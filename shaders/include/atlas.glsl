@@ -87,7 +87,7 @@ bool is_averted(LightData light, float height, float distance_m, bool is_facet) 
 
 // What rasterizing and rounding can add to that.
 float position_error(vec3 position, float distance_m) {
-    return 0.02 * pixel_size_at(position) + 2e-6 * (greatest(abs(position)) + distance_m);
+    return view.raster_error * pixel_size_at(position) + 2e-6 * (greatest(abs(position)) + distance_m);
 }
 
 // The radius, at the receiver, of the directions in which rays to the light cross a blocker. `ratio` is the

@@ -2,7 +2,6 @@
 #ifndef COMMON_GLSL
 #define COMMON_GLSL
 #extension GL_EXT_scalar_block_layout : require
-#extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_control_flow_attributes : require
 
 #include "layouts.glsl"

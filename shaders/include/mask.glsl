@@ -12,7 +12,6 @@
 #include "lights.glsl"
 #include "mask_format.glsl"
 
-// Two codes to a word.
 layout(binding = 8) readonly buffer Blocks { uint block_words[]; };
 
 TileList list_of(uvec2 tile) { return tile_lists[tile.y * view.tiles.x + tile.x]; }
@@ -34,7 +33,9 @@ Pair list_entry(TileList list, uint index) {
     pair.light = listed ? pair.light : index;
     LightData light = lights[pair.light];
     pair.state = listed ? pair.state : light.first_face == NO_FACES ? LIT : UNFILTERED;
-    pair.bound = listed ? pair.bound : Bound(light.only_face, light.nearest, vec2(0.0), list.effort);
+    pair.effort = listed ? pair.effort : list.effort;
+    pair.nearest = listed ? pair.nearest : vec3(light.nearest);
+    pair.findings = listed ? pair.findings : light.only_face;
     return pair;
 }
 
@@ -42,8 +43,7 @@ Pair list_entry(TileList list, uint index) {
 float stored_visibility(Pair pair, ivec2 pixel) {
     if (pair.state >= UNFILTERED) return float(pair.state == LIT);
     uvec2 within = uvec2(pixel) % TILE;
-    uint word = block_words[((pair.state * TILE + within.y) * TILE + within.x) / 2u];
-    return decode_visibility(word >> 16u * (within.x & 1u) & 0xFFFFu);
+    return decode_visibility(block_words[word_of(pair.state, within)] >> 16u * (within.y & 1u) & 0xFFFFu);
 }
 
 float strengthened(float visibility, LightData light, Receiver receiver) {
@@ -55,7 +55,7 @@ float visibility_of(Pair pair, LightData light, Receiver receiver, ivec2 pixel) 
     float visibility = stored_visibility(pair, pixel);
     if (pair.state == UNFILTERED) {
         if (receiver.receives && reaches(light, receiver.position, receiver.position)) {
-            visibility = filter_directly(light, pair.bound, receiver, pixel);
+            visibility = filter_directly(light, whole_bound(pair), receiver, pixel);
         }
     }
     return strengthened(visibility, light, receiver);

@@ -2,9 +2,13 @@
 #ifndef WORK_GLSL
 #define WORK_GLSL
 #include "mask_format.glsl"
+#include "view.glsl"
 
 // How many blocks a workgroup of the filter fills.
 const uint BLOCKS_PER_GROUP = 8u;
+
+// A row or a column of a block has two codes to a word.
+const uint WORDS_PER_LINE = TILE / 2u;
 
 // The verdict on a part that is empty, or beyond the light.
 const uint UNREACHED = 0u;
@@ -12,6 +16,12 @@ const uint UNREACHED = 0u;
 // A pass that writes one of these says so before it includes this file.
 #ifndef TILES_ACCESS
 #define TILES_ACCESS readonly
+#endif
+#ifndef TILE_WORK_ACCESS
+#define TILE_WORK_ACCESS readonly
+#endif
+#ifndef WANTED_ACCESS
+#define WANTED_ACCESS readonly
 #endif
 #ifndef JOBS_ACCESS
 #define JOBS_ACCESS readonly
@@ -21,6 +31,26 @@ layout(binding = 10) JOBS_ACCESS buffer Jobs { Job jobs[]; };
 // The job that each block of the mask is for.
 layout(binding = 17) JOBS_ACCESS buffer BlockJobs { uint block_jobs[]; };
 layout(binding = 11) buffer Counters { CounterData counters; };
+layout(binding = 46) TILE_WORK_ACCESS buffer TileWorks { TileWork tile_works[]; };
+layout(binding = 47) WANTED_ACCESS buffer WantedBySquare { Wanted wanted[]; };
+
+// Indices into `Wanted::counts`.
+const uint PAIRS_WANTED = 0u, JOBS_WANTED = 1u, BLOCKS_WANTED = 2u;
+
+uint square_of(uvec2 tile) { return tile.y / SQUARE * ((view.tiles.x + SQUARE - 1u) / SQUARE) + tile.x / SQUARE; }
+
+uint square_of(uint tile) { return square_of(uvec2(tile_origin(tile)) / TILE); }
+
+// Above the whole tile's face, `Pair::findings` has each part's face and verdict. A negated verdict is from 0 to 4.
+uint pack_finding(uint part, uint face, uint verdict) {
+    return (face | -verdict << FINDING_BITS) << FINDING_BITS * (1u + 2u * part);
+}
+
+PartJob finding_of(Pair pair, uint part) {
+    uint bits = pair.findings >> FINDING_BITS * (1u + 2u * part);
+    Bound bound = Bound(bits & FINDING_MASK, pair.nearest[part], vec2(0.0), pair.effort);
+    return PartJob(-(bits >> FINDING_BITS & FINDING_MASK), bound);
+}
 
 bool is_empty(Part part) { return part.low.x > part.high.x; }
 
@@ -28,13 +58,8 @@ bool is_empty(Part part) { return part.low.x > part.high.x; }
 bool is_sharp(Bound bound) { return bound.nearest == 0.0 && bound.face != ANY_FACE; }
 
 // A pair has a verdict only if all the parts that its light reaches have that one.
-uint verdict_of(PartJob parts[PARTS]) {
-    uint shared_verdict = UNREACHED;
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
-        uint own = parts[i].verdict;
-        if (own != UNREACHED) shared_verdict = shared_verdict == UNREACHED || own == shared_verdict ? own : UNFILTERED;
-    }
-    return shared_verdict;
+uint joint_verdict(uint so_far, uint next) {
+    return next == UNREACHED ? so_far : so_far == UNREACHED || next == so_far ? next : UNFILTERED;
 }
 
 // `within` counts the tile's pixels row by row.
@@ -42,19 +67,6 @@ bool is_member(uvec2 members, uint within) {
     return ((within < 32u ? members.x : members.y) >> within % 32u & 1u) != 0u;
 }
 
-// Macros, as only the shaders that use them enable subgroup operations.
-#define COUNT_TAPS(own) { \
-    uint all_taps = subgroupAdd(own); \
-    if (subgroupElect()) atomicAdd(counters.taps[GROUP_INDEX % counters.taps.length()], all_taps); }
-
-// Counts a pair by its state. If that is UNFILTERED, `ticket` becomes its number among those that `open` counts.
-#define COUNT_PAIR(state, open, ticket) { \
-    uvec3 own = uvec3(state == UNFILTERED, state == LIT, is_dark(state)), all = subgroupAdd(own); \
-    ticket = 0u; \
-    if (subgroupElect()) { \
-        ticket = atomicAdd(open, all.x); \
-        atomicAdd(counters.lit, all.y); \
-        atomicAdd(counters.dark, all.z); \
-    } \
-    ticket = subgroupMax(ticket) + subgroupExclusiveAdd(own.x); }
+// A macro, as only a compute shader has a workgroup's index.
+#define COUNT_TAPS(own) atomicAdd(counters.taps[GROUP_INDEX % counters.taps.length()], own)
 #endif

@@ -1,7 +1,7 @@
 //! Section planes and picking.
 
 use antumbra::glam::{DAffine3, DVec3, UVec2, Vec3};
-use antumbra::scene::{Mesh, Section};
+use antumbra::scene::{AlphaMode, Instance, Material, Mesh, Section};
 use antumbra::{DebugView, Offscreen, shapes};
 
 use crate::support::*;
@@ -37,6 +37,32 @@ fn a_cut_cube_casts_the_shadow_of_a_low_one_until_the_plane_goes() {
         assert!(pairs[0].0 == 0.0 && pairs[19].0 == 1.0 && pairs.iter().all(|(a, b)| (a - b).abs() < 0.2), "{pairs:?}");
         Ok(())
     });
+}
+
+#[test]
+fn a_pick_goes_through_a_blended_surface_just_where_it_is_invisible() {
+    validated(|gpu| {
+        let (mut scene, mut offscreen) = (scene(), Offscreen::new(gpu)?);
+        let mesh = scene.add_mesh(Mesh::new(shapes::cuboid(Vec3::splat(0.4)))?);
+        let material = scene.add_material(Material { alpha: AlphaMode::Blend, ..Material::default() })?;
+        let veil = scene.add_instance(Instance::new(mesh, material, DAffine3::from_translation(LIT)))?;
+        for alpha in [0.1, 0.0] {
+            scene.edit_material(material, |material| material.base_color.w = alpha)?;
+            offscreen.render(&scene, &settings())?;
+            let hit = offscreen.pick(&scene, pixel_of(scene.camera(), SIZE, LIT))?.unwrap();
+            assert_eq!(hit.instance == veil, alpha > 0.0);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_instance_whose_scale_carries_its_mesh_out_of_the_world_is_refused() {
+    let mut scene = scene();
+    let (floor, _) = scene.instances().next().unwrap();
+    let refusal =
+        scene.edit_instance(floor, |floor| floor.world_from_object = DAffine3::from_scale(DVec3::splat(1e15)));
+    assert!(refusal.unwrap_err().to_string().contains("within 1e15 m"));
 }
 
 #[test]

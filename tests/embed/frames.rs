@@ -25,7 +25,7 @@ fn change_everything(scene: &mut Scene) -> Result<()> {
 #[test]
 fn an_abandoned_recording_leaves_uploads_faces_and_layouts_right() {
     validated(|gpu| {
-        let (mut host, mut scene) = (Host::new(&gpu.handles())?, scene());
+        let (mut host, mut scene) = (Host::new(&handles(gpu))?, scene());
         let (mut renderer, image) = (Renderer::new(&host.gpu)?, host.image(SIZE, Format::R8G8B8A8_UNORM)?);
         let (mut view, target) = (renderer.view(), lend(image));
         // First with nothing on the device, then with all of it cached and out of date.
@@ -54,7 +54,7 @@ fn an_abandoned_recording_leaves_uploads_faces_and_layouts_right() {
 #[test]
 fn views_share_uploads_and_keep_their_own_faces() {
     validated(|gpu| {
-        let (mut host, scene) = (Host::new(&gpu.handles())?, scene());
+        let (mut host, scene) = (Host::new(&handles(gpu))?, scene());
         let mut renderer = Renderer::new(&host.gpu)?;
         // More passes than one pool of timestamps holds.
         let mut views = [(); 8].map(|()| renderer.view());
@@ -75,7 +75,7 @@ fn views_share_uploads_and_keep_their_own_faces() {
 #[test]
 fn every_format_gets_the_same_codes_in_the_stated_layout() {
     validated(|gpu| {
-        let (mut host, scene, mut offscreen) = (Host::new(&gpu.handles())?, scene(), Offscreen::new(gpu)?);
+        let (mut host, scene, mut offscreen) = (Host::new(&handles(gpu))?, scene(), Offscreen::new(gpu)?);
         offscreen.render(&scene, &settings())?;
         let (lit, tiles) = (offscreen.display()?, offscreen.debug_view(DebugView::Tiles, None)?);
         let codes = tiles.pixels.iter().map(|pixel| (*pixel * 255.0).round().as_u8vec4().to_array());
@@ -101,7 +101,7 @@ fn every_format_gets_the_same_codes_in_the_stated_layout() {
 #[test]
 fn an_overlay_draws_over_the_picture_with_its_depth_attached() {
     validated(|gpu| {
-        let (mut host, scene) = (Host::new(&gpu.handles())?, scene());
+        let (mut host, scene) = (Host::new(&handles(gpu))?, scene());
         let (mut renderer, image) = (Renderer::new(&host.gpu)?, host.image(SIZE, Format::R8G8B8A8_UNORM)?);
         let (mut view, target, device) = (renderer.view(), lend(image), host.device.clone());
         let white = vk::ClearValue { color: vk::ClearColorValue { float32: [1.0; 4] } };
@@ -127,7 +127,7 @@ fn an_overlay_draws_over_the_picture_with_its_depth_attached() {
 #[test]
 fn what_does_not_suit_a_call_is_refused_and_the_frame_goes_on() {
     validated(|gpu| {
-        let (mut host, scene) = (Host::new(&gpu.handles())?, scene());
+        let (mut host, scene) = (Host::new(&handles(gpu))?, scene());
         assert!(matches!(Offscreen::new(&host.gpu), Err(Error::Host(_))));
         let (mut renderer, image) = (Renderer::new(&host.gpu)?, host.image(SIZE, Format::R8G8B8A8_UNORM)?);
         let (mut view, target, integers) = (renderer.view(), lend(image), lend(host.image(SIZE, Format::R32_UINT)?));

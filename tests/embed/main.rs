@@ -8,6 +8,7 @@ mod frames;
 mod memory;
 mod pipelines;
 mod samples;
+mod soundness;
 mod support;
 mod window;
 

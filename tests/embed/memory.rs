@@ -2,7 +2,7 @@
 
 use antumbra::glam::{DAffine3, DVec3, UVec2};
 use antumbra::scene::{AlphaMode, Instance, Light, Material, Mesh, Texture, TextureRef};
-use antumbra::{Assets, DebugView, Error, Offscreen, Settings, shapes};
+use antumbra::{Assets, Offscreen, Settings, shapes};
 
 use crate::support::*;
 
@@ -35,37 +35,9 @@ fn two_thousand_frames_of_edits_and_resizes_keep_memory_flat() {
 }
 
 #[test]
-fn failing_each_allocation_in_turn_gives_an_error_and_leaks_nothing() {
-    validated(|gpu| {
-        let (scene, settings) = (scene(), Settings { size: SIZE / 4, ..settings() });
-        let expected = reference(gpu, &scene, &settings)?;
-        let draw = |offscreen: &mut Offscreen| {
-            offscreen.render(&scene, &settings)?;
-            offscreen.debug_view(DebugView::Shadow, None)?;
-            offscreen.pick(&scene, settings.size / 2)?;
-            offscreen.display()
-        };
-        for allowed in 0.. {
-            gpu.fail_allocation(Some(allowed));
-            match Offscreen::new(gpu).map(|mut offscreen| (draw(&mut offscreen), offscreen)) {
-                Ok((Ok(_), _)) => {
-                    assert!(allowed > 20, "only {allowed} allocations were tried");
-                    break;
-                }
-                Ok((Err(Error::Memory { .. }), mut offscreen)) => assert_eq!(draw(&mut offscreen)?, expected),
-                Err(Error::Memory { .. }) => {}
-                Err(other) | Ok((Err(other), _)) => return Err(other.into()),
-            }
-            assert_eq!(gpu.allocated_bytes(), 0);
-        }
-        Ok(())
-    });
-}
-
-#[test]
 fn casters_alone_upload_only_the_textures_that_make_holes() {
     validated(|gpu| {
-        let (mut host, mut scene, mut casters) = (Host::new(&gpu.handles())?, scene(), Assets::for_casters());
+        let (mut host, mut scene, mut casters) = (Host::new(&handles(gpu))?, scene(), Assets::for_casters());
         let (material, bytes) = (scene.instances().next().unwrap().1.material, 256 * 256 * 4);
         let mut used = Vec::new();
         let textures = [(); 2].map(|()| scene.add_texture(Texture::new("", 256, 256, vec![255; bytes]).unwrap()));

@@ -3,17 +3,24 @@
 use std::fs;
 use std::process::Command;
 
+use antumbra::gpu::Gpu;
+
 use crate::support::*;
+
+fn load(gpu: &Gpu, saved: &[u8]) -> antumbra::Result<bool> {
+    // SAFETY: the tests' bytes were saved by the library, and at worst damaged.
+    unsafe { gpu.load_pipelines(saved) }
+}
 
 #[test]
 fn saved_pipelines_load_unless_they_are_damaged() {
     validated(|gpu| {
         let before = reference(gpu, &scene(), &settings())?;
         let mut saved = gpu.save_pipelines()?;
-        assert!(gpu.load_pipelines(&saved)?);
-        assert!(!gpu.load_pipelines(&saved[..saved.len() - 1])? && !gpu.load_pipelines(&[])?);
+        assert!(load(gpu, &saved)?);
+        assert!(!load(gpu, &saved[..saved.len() - 1])? && !load(gpu, &[])?);
         *saved.last_mut().unwrap() ^= 1;
-        assert!(!gpu.load_pipelines(&saved)?);
+        assert!(!load(gpu, &saved)?);
         assert_eq!(reference(gpu, &scene(), &settings())?, before);
         Ok(())
     });
@@ -35,7 +42,7 @@ fn the_command_line_keeps_its_cache_and_survives_a_bad_one() {
     fs::write(&cache, "not a pipeline cache").unwrap();
     assert_eq!(render(), first);
     validated(|gpu| {
-        assert!(gpu.load_pipelines(&fs::read(&cache)?)?);
+        assert!(load(gpu, &fs::read(&cache)?)?);
         Ok(())
     });
     // No file can replace a folder.

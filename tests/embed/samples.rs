@@ -36,7 +36,7 @@ fn a_device_made_from_the_requirements_draws() {
 #[test]
 fn embedded_shows_what_two_separate_renderers_would() {
     validated(|gpu| {
-        let [front, top] = halves(&embedded::draw(&gpu.handles(), SIZE)?);
+        let [front, top] = halves(&embedded::draw(&handles(gpu), SIZE)?);
         let (mut scene, settings) = (scene(), Settings { size: SIZE, ..Settings::default() });
         assert_same(&front, &reference(gpu, &scene, &settings)?);
         scene.set_camera(Camera::looking_at(DVec3::Y * 7.0, DVec3::ZERO))?;
@@ -52,7 +52,7 @@ fn shadows_only_has_the_full_renderers_shadows_and_shades_its_glass() {
         offscreen.render(&scene(), &Settings { size, ..Settings::default() })?;
         let (full, surfaces) = (offscreen.debug_view(DebugView::Shadow, None)?, offscreen.luminance()?);
         for (gives_normals, allowed) in [(true, 3e-4), (false, 1e-3)] {
-            let picture = shadows_only::draw(&gpu.handles(), &scene(), size, gives_normals)?;
+            let picture = shadows_only::draw(&handles(gpu), &scene(), size, gives_normals)?;
             let errors = picture.pixels.iter().zip(&full.pixels).zip(&surfaces.pixels);
             let errors = errors.map(|((own, full), surface)| (f32::from(own[3]) / 255.0 - full.x).abs() * surface.w);
             let error = errors.sum::<f32>() / full.pixels.len() as f32;
@@ -76,7 +76,7 @@ fn from_depth_alone_the_error_is_within_a_tenth_of_a_percent_of_that_with_normal
         scene.set_camera(Camera { projection: Camera::default().projection, ..*scene.camera() })?;
         let truth = Reference::trace(&scene, size, |_| ());
         let error = |gives_normals| -> Result<f64> {
-            let picture = shadows_only::draw(&gpu.handles(), &scene, size, gives_normals)?;
+            let picture = shadows_only::draw(&handles(gpu), &scene, size, gives_normals)?;
             Ok(truth.score(&Vec::from_iter(picture.pixels.iter().map(|pixel| f32::from(pixel[3]) / 255.0))).error)
         };
         let mut offscreen = Offscreen::new(gpu)?;

@@ -1,7 +1,7 @@
 //! What the tests share.
 
 use antumbra::glam::{DVec3, UVec2};
-use antumbra::gpu::{Gpu, GpuOptions};
+use antumbra::gpu::{Gpu, GpuOptions, Handles};
 use antumbra::scene::{Camera, Scene};
 use antumbra::shadow::ShadowSettings;
 use antumbra::{Offscreen, Picture, Settings};
@@ -33,6 +33,11 @@ pub fn validated(test: impl FnOnce(&Gpu) -> Result<()>) {
     let gpu = Gpu::new(VALIDATED).unwrap();
     test(&gpu).unwrap();
     gpu.close().unwrap();
+}
+
+pub fn handles(gpu: &Gpu) -> Handles {
+    // SAFETY: `validated` closes the device after the test.
+    unsafe { gpu.handles() }
 }
 
 /// What a new renderer draws.

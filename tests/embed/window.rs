@@ -6,13 +6,14 @@
 #[path = "../../samples/window.rs"]
 mod sample;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use antumbra::glam::UVec2;
 use antumbra::gpu::Swapchain;
-use antumbra::{Error, Picture};
+use antumbra::{Error, Picture, Renderer};
 use winit::event_loop::EventLoop;
 use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::Window;
@@ -46,7 +47,7 @@ fn the_sample_draws_resizes_and_closes() {
 }
 
 #[test]
-fn a_swapchain_survives_minimising_staleness_and_a_failed_frame() {
+fn a_swapchain_survives_minimising_staleness_a_failed_frame_a_panic_and_another_device() {
     under_xvfb("window::swapchain_on_a_display");
 }
 
@@ -84,6 +85,20 @@ fn swapchain_on_a_display() {
         assert!(matches!(swapchain.draw(size, |_, _| Err::<(), _>(Error::NoFrame)), Err(Error::NoFrame)));
     }
     assert_eq!(draw(&mut swapchain, size), Some(size));
+    for _ in 0..4 {
+        let fail = || swapchain.draw(size, |_, _| -> antumbra::Result<()> { panic!("the host has a bug") });
+        assert!(catch_unwind(AssertUnwindSafe(fail)).is_err());
+        assert_eq!(draw(&mut swapchain, size), Some(size));
+    }
+    validated(|other| {
+        let (mut host, mut renderer) = (Host::new(&handles(other))?, Renderer::new(other)?);
+        let mut view = renderer.view();
+        let foreign = swapchain.draw(size, |frame, _| renderer.record(frame, &mut view, &scene(), &settings()));
+        assert!(matches!(foreign, Err(Error::OtherDevice("renderer"))));
+        let mut lend = |target: &_| host.frame(|frame, _| Ok(frame.overlay(target, None, |_| ()))).unwrap();
+        assert!(matches!(swapchain.draw(size, |_, target| Ok(lend(target)))?, Some(Err(Error::OtherDevice("image")))));
+        Ok(())
+    });
     // The caller has not heard of this, so only the driver can tell.
     run(&format!("xdotool windowsize --sync {} 300 200", u64::from(window.id())));
     assert!((0..100).any(|_| draw(&mut swapchain, size) == Some(UVec2::new(300, 200))));

@@ -63,6 +63,22 @@ fn a_mask_that_overflows_loses_no_light_or_shadow() {
 }
 
 #[test]
+fn a_mask_that_overflows_gives_the_same_picture_in_every_run() {
+    let (size, scene) = (UVec2::new(320, 180), hall(16, false).scene);
+    // From too few blocks to too few pairs.
+    for share in [0.02, 0.01, 0.006] {
+        let draw = || {
+            let mut rig = Rig::sized(size);
+            rig.settings.shadows.mask_share = Some(share);
+            (rig.render(&scene), rig.offscreen.luminance().unwrap())
+        };
+        let first = draw();
+        assert!(first.0.tiles_overflowed > 0 && first.0.tiles_filtered > 0, "{share}: {:?}", first.0);
+        assert!((0..2).all(|_| draw() == first), "{share}");
+    }
+}
+
+#[test]
 fn a_light_in_the_gap_behind_an_edge_is_not_listed() {
     let (mut rig, mut scene) = (Rig::new(), Scene::new());
     // Every tile shows a near slat and the far wall.

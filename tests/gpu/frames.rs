@@ -36,6 +36,7 @@ fn bad_settings_are_refused_and_the_renderer_works_afterwards() {
     let (mut rig, scene) = (Rig::new(), Base::new(Kind::Point).scene);
     assert!(matches!(rig.offscreen.display(), Err(Error::NoFrame)));
     let (expected, good) = (rig.mask(&scene), rig.settings);
+    let mut causes = Vec::new();
     for bad in [
         Settings { size: UVec2::new(0, 8), ..good },
         Settings { size: UVec2::MAX, ..good },
@@ -45,10 +46,25 @@ fn bad_settings_are_refused_and_the_renderer_works_afterwards() {
         Settings { shadows: ShadowSettings { mask_share: Some(0.95), ..good.shadows }, ..good },
         Settings { shadows: ShadowSettings { mask_share: Some(f32::NAN), ..good.shadows }, ..good },
     ] {
-        assert!(matches!(rig.offscreen.render(&scene, &bad), Err(Error::Limit(_))), "{bad:?}");
+        let Err(Error::Limit(cause)) = rig.offscreen.render(&scene, &bad) else { panic!("{bad:?}") };
+        causes.push(cause);
         assert!(matches!(rig.offscreen.luminance(), Err(Error::NoFrame)), "{bad:?}");
         assert_eq!(worst(&rig.mask(&scene), &expected), 0.0, "{bad:?}");
     }
+    use antumbra::Limit::{BudgetForPicture, Exposure, ImageSize, MaskShare};
+    let are_typed = matches!(
+        causes[..],
+        [
+            ImageSize { .. },
+            ImageSize { .. },
+            Exposure,
+            Exposure,
+            BudgetForPicture { budget_mib: 0, .. },
+            MaskShare,
+            MaskShare
+        ]
+    );
+    assert!(are_typed, "{causes:?}");
 }
 
 #[test]

@@ -12,7 +12,9 @@ fn path() -> Option<PathBuf> {
 
 /// Gives the device what an earlier run saved.
 pub fn load(gpu: &Gpu) -> Option<()> {
-    gpu.load_pipelines(&fs::read(path()?).ok()?).ok().map(drop)
+    let saved = fs::read(path()?).ok()?;
+    // SAFETY: the file is in the user's own cache folder, where `save` put it.
+    unsafe { gpu.load_pipelines(&saved) }.ok().map(drop)
 }
 
 /// Replaces the file in one step, so that another run never reads a part of it.

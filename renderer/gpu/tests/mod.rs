@@ -1,5 +1,6 @@
 //! What the library asks of a driver, and what it does when the driver fails.
 
+mod out_of_memory;
 #[cfg(feature = "planted-fault")]
 mod planted_fault;
 mod spy;
@@ -30,9 +31,10 @@ fn scene() -> (Scene, Settings) {
 #[test]
 fn on_a_hosts_device_it_uses_the_hosts_pipeline_cache_and_never_submits_or_waits() -> Result<()> {
     let (host, (scene, settings)) = (Gpu::new(VALIDATED)?, scene());
-    let (cache, handles) = (*host.pipeline_cache(), Handles { device: spy::on(host.raw()), ..host.handles() });
+    let cache = *host.pipeline_cache();
     // SAFETY: `host` is closed last.
     let guest = unsafe {
+        let handles = Handles { device: spy::on(host.raw()), ..host.handles() };
         Gpu::from_host(HostDevice { handles, allocator: None, pipeline_cache: Some(cache), debug_utils: true })
     }?;
     {
@@ -99,7 +101,7 @@ fn workgroups_sized_for_any_subgroup_give_the_same_picture() -> Result<()> {
     let draw = |subgroup_size| {
         let instance = Instance::new(true, &[])?;
         let mut adapter = Adapter::choose(&instance, None, None)?;
-        adapter.subgroup_size = subgroup_size;
+        adapter.report.subgroup_size = subgroup_size;
         let device = adapter.open(&instance, false)?;
         let gpu = Gpu::assemble(Arc::new(instance), adapter, device, None)?;
         let mut offscreen = Offscreen::new(&gpu)?;

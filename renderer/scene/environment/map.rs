@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-/// The least work for one thread. It keeps the neutral environment off the thread pool, where making it under a
-/// lock could wait on a job that wants the same lock.
+/// An image of up to this many texels is made on the calling thread. The neutral environment is one, since a frame may
+/// be the first to ask for it, under a lock, and a frame starts no thread.
 const JOB_TEXELS: usize = 256 * 128;
 
 /// An image twice as wide as it is high. Each texel's `w` is the weight of the colour summed in its `xyz`.
@@ -20,7 +20,11 @@ impl Map {
     /// Has `fill` write each row, given its number. Rows start as zero.
     pub fn from_rows(width: usize, fill: impl Fn(usize, &mut [Vec4]) + Sync) -> Self {
         let mut texels = vec![Vec4::ZERO; width * width / 2];
-        texels.par_chunks_mut(width).with_min_len(JOB_TEXELS / width).enumerate().for_each(|(y, row)| fill(y, row));
+        if texels.len() <= JOB_TEXELS {
+            texels.chunks_mut(width).enumerate().for_each(|(y, row)| fill(y, row));
+        } else {
+            texels.par_chunks_mut(width).with_min_len(JOB_TEXELS / width).enumerate().for_each(|(y, row)| fill(y, row));
+        }
         Self { width, texels }
     }
 

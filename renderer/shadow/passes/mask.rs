@@ -1,8 +1,6 @@
-//! The compute passes that make the mask. The device sizes all but the first two itself.
+//! The compute passes that make the mask. The device itself sizes those that work on pairs, jobs and blocks.
 
 use std::mem::offset_of;
-
-use glam::UVec2;
 
 use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Groups, PassKind, Pipeline, Resource};
@@ -12,9 +10,11 @@ use crate::shadow::{Mask, Receivers};
 pub(in crate::shadow) struct MaskPasses {
     tiles: Pipeline,
     bin: Pipeline,
-    dispatches: Pipeline,
+    lists: Pipeline,
     classify: Pipeline,
+    jobs: Pipeline,
     search: Pipeline,
+    blocks: Pipeline,
     penumbra: Pipeline,
     smoothing: Pipeline,
 }
@@ -31,9 +31,11 @@ impl MaskPasses {
         Ok(Self {
             tiles: Pipeline::compute(gpu, &shaders::TILES_COMP)?,
             bin: Pipeline::compute(gpu, &shaders::BIN_COMP)?,
-            dispatches: Pipeline::compute(gpu, &shaders::DISPATCHES_COMP)?,
+            lists: Pipeline::compute(gpu, &shaders::LISTS_COMP)?,
             classify: Pipeline::compute(gpu, &shaders::CLASSIFY_COMP)?,
+            jobs: Pipeline::compute(gpu, &shaders::JOBS_COMP)?,
             search: Pipeline::compute(gpu, &shaders::SEARCH_COMP)?,
+            blocks: Pipeline::compute(gpu, &shaders::BLOCKS_COMP)?,
             penumbra: Pipeline::compute(gpu, &shaders::PENUMBRA_COMP)?,
             smoothing: Pipeline::compute(gpu, &shaders::SMOOTHING_COMP)?,
         })
@@ -41,30 +43,31 @@ impl MaskPasses {
 
     /// Lists the lights of each tile.
     pub fn bin(&self, frame: &mut Frame, mask: &Mask, receivers: &Receivers) -> Result<()> {
-        let (resources, groups) = (resources(mask, receivers), Groups::covering(mask.tiles(), 8));
-        frame.compute("tiles", &self.tiles, &resources, &(), groups)?;
-        frame.compute("bin", &self.bin, &resources, &(), groups)
+        let (resources, squares) = (resources(mask, receivers), Groups::Grid(mask.storage.size.squares()));
+        frame.compute("tiles", &self.tiles, &resources, &(), squares)?;
+        frame.pass("bin", PassKind::Compute, |frame| {
+            frame.dispatch(&self.bin, &resources, &(), squares)?;
+            frame.dispatch(&self.lists, &resources, &(), squares)
+        })
     }
 
     /// Classifies what is listed, and filters and smooths the penumbrae.
     pub fn fill(&self, frame: &mut Frame, mask: &Mask, receivers: &Receivers) -> Result<()> {
         let resources = resources(mask, receivers);
         let counted = |offset| Groups::Indirect(&mask.tables.dispatches, offset);
-        // Each of these counts the next one's work.
-        let count = |frame: &mut Frame| frame.dispatch(&self.dispatches, &resources, &(), Groups::Grid(UVec2::ONE));
+        let squares = Groups::Grid(mask.storage.size.squares());
         frame.pass("classify", PassKind::Compute, |frame| {
-            count(frame)?;
             frame.dispatch(&self.classify, &resources, &(), counted(offset_of!(DispatchData, classify)))?;
-            count(frame)
+            frame.dispatch(&self.jobs, &resources, &(), squares)
         })?;
         frame.pass("search", PassKind::Compute, |frame| {
             frame.dispatch(&self.search, &resources, &(), counted(offset_of!(DispatchData, search)))?;
-            count(frame)
+            frame.dispatch(&self.blocks, &resources, &(), squares)
         })?;
         frame.compute("penumbra", &self.penumbra, &resources, &(), counted(offset_of!(DispatchData, penumbra)))?;
         frame.pass("smoothing", PassKind::Compute, |frame| {
             let (blocks, transposed) = (&mask.storage.blocks, &mask.storage.transposed_blocks);
-            for (axis, from, to) in [(0, blocks, transposed), (1, transposed, blocks)] {
+            for (axis, from, to) in [(1, blocks, transposed), (0, transposed, blocks)] {
                 let resources =
                     [&resources[..], &[(slot::SMOOTH_FROM, from.into()), (slot::SMOOTH_TO, to.into())]].concat();
                 let groups = counted(offset_of!(DispatchData, smoothing));

@@ -29,7 +29,7 @@ use update::Updater;
 
 use super::{ShadowSettings, ShadowStats};
 use crate::atlas::{Layout, PlacedFace, PlacedLight, Window};
-use crate::error::{Error, Result};
+use crate::error::{Limit, Result};
 use crate::scene::{LightId, LightKind, Scene, SceneIndex, Viewpoint};
 use crate::shaders::{ENDLESS_M, FaceData, LightData, MAX_LIGHTS};
 use crate::space::Aabb;
@@ -194,10 +194,9 @@ impl Planner {
     fn allocate(&mut self, needs: &[Need], detail: f32) -> Result<()> {
         let has = |id, index: usize| self.held[&id].faces[index].as_ref().map(|face: &Face| face.side);
         let wishes = Vec::from_iter(needs.iter().map(|need| (need.side, has(need.id, need.index))));
-        let too_many =
-            || Error::Limit(format!("the shadow budget is too small for {} faces of the least size", needs.len()));
+        let too_many = Limit::BudgetForFaces { faces: needs.len() };
         let mut sized =
-            Vec::from_iter(sizes::choose(&wishes, &self.atlas, detail).ok_or_else(too_many)?.into_iter().zip(needs));
+            Vec::from_iter(sizes::choose(&wishes, &self.atlas, detail).ok_or(too_many)?.into_iter().zip(needs));
         sized.sort_by_key(|&(side, _)| Reverse(side));
         for &(side, &Need { id, index, window, .. }) in &sized {
             if let Some(mut face) =
@@ -266,10 +265,7 @@ fn sources_in_view(
         (light.color * light.intensity).max_element() > 0.0 && (everywhere || frustum.touches(&reach))
     }));
     if in_view.len() > MAX_LIGHTS as usize {
-        return Err(Error::Limit(format!(
-            "{} lights reach the view, and the most that may is {MAX_LIGHTS}",
-            in_view.len()
-        )));
+        return Err(Limit::Lights { count: in_view.len(), most: MAX_LIGHTS as usize }.into());
     }
     let world = receivers.iter().copied().fold(index.bounds(), Aabb::union);
     let source = |(number, (id, light))| {

@@ -10,6 +10,7 @@ use crate::atlas::Region;
 
 /// The side that a face got, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct FaceResolution {
     /// The light's position in [`Scene::lights`](crate::scene::Scene::lights).
     pub light: usize,
@@ -26,6 +27,7 @@ pub struct FaceResolution {
 /// What keeps a face smaller than it deserves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum SideLimit {
     /// Its texels are already finer than the picture's pixels.
     Pixels,

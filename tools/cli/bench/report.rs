@@ -91,7 +91,7 @@ impl Report {
         let mean = |count: fn(&ShadowStats) -> u64| total(&|sample| count(&sample.stats.shadows)) / frames as f64;
         let pass = |(order, first): (usize, &PassTime)| {
             let ms = gpu_time(&passes, |pass| pass.name == first.name);
-            (first.name.into(), Pass { order, kind: kind_name(first).into(), ms })
+            (first.name.into(), Pass { order, kind: first.kind.name().into(), ms })
         };
         Self {
             setup,
@@ -122,15 +122,6 @@ impl Report {
         let bytes = fs::read(path).with_context(|| format!("cannot read the baseline {}", path.display()))?;
         serde_json::from_slice(&bytes)
             .with_context(|| format!("the baseline {} is not from `bench --json`", path.display()))
-    }
-}
-
-/// The name of a pass's kind in reports and traces.
-pub fn kind_name(pass: &PassTime) -> &'static str {
-    match pass.kind {
-        PassKind::Raster => "raster",
-        PassKind::Compute => "compute",
-        PassKind::Transfer => "transfer",
     }
 }
 
@@ -170,7 +161,11 @@ mod tests {
 
     #[test]
     fn a_pass_may_be_missing_from_a_frame_or_repeated_in_it() {
-        let pass = |(name, ms)| PassTime { name, kind: PassKind::Compute, start_ms: 0.0, ms };
+        let pass = |(name, ms)| {
+            let mut pass = PassTime::default();
+            (pass.name, pass.ms) = (name, ms);
+            pass
+        };
         let usual = [("first", 1.0), ("last", 1.0)].map(pass);
         let busy = [("first", 1.0), ("rare", 2.0), ("rare", 3.0), ("last", 1.0)].map(pass);
         let frames = [&usual[..], &busy, &usual];

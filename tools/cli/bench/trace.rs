@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::Sample;
-use super::report::kind_name;
 
 const CPU_TRACK: u32 = 1;
 const GPU_TRACK: u32 = 2;
@@ -23,7 +22,7 @@ pub fn events(samples: &[Sample]) -> Value {
         let gpu_start_ms = start_ms + frame_ms - gpu_ms;
         events.extend(stats.passes.iter().map(|pass| {
             let from_ms = gpu_start_ms + pass.start_ms;
-            slice(GPU_TRACK, pass.name, kind_name(pass), from_ms, from_ms + pass.ms)
+            slice(GPU_TRACK, pass.name, pass.kind.name(), from_ms, from_ms + pass.ms)
         }));
         let counter = |name, args| json!({ "ph": "C", "pid": 1, "name": name, "ts": micros(start_ms), "args": args });
         let shadows = &stats.shadows;

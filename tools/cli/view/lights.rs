@@ -118,7 +118,6 @@ fn edit(ui: &mut Ui, light: &mut Light, scale_m: f64) {
         row(ui, "Radius", |ui| amount(ui, &mut light.radius_m, " m", scale_m as f32 * 1e-4));
     }
     match &mut light.kind {
-        LightKind::Point => {}
         LightKind::Spot { direction, inner_angle, outer_angle, .. } => {
             aim(ui, direction);
             row(ui, "Outer cone", |ui| angle(ui, outer_angle, 0.01..=FRAC_PI_2));
@@ -129,6 +128,7 @@ fn edit(ui: &mut Ui, light: &mut Light, scale_m: f64) {
             aim(ui, direction);
             row(ui, "Radius", |ui| angle(ui, angular_radius, 0.0..=FRAC_PI_4));
         }
+        _ => {}
     }
     row(ui, "Shadow", |ui| ui.add(Slider::new(&mut light.shadow_strength, 0.0..=1.0).clamping(SliderClamping::Edits)));
 }

@@ -55,6 +55,7 @@ impl Navigator {
         let height = match current.projection {
             Projection::Perspective { y_fov } => 2.0 * (y_fov / 2.0).tan(),
             Projection::Orthographic { height_m } => height_m / self.distance_m,
+            _ => 1.0,
         };
         self.travel(current, DVec3::new(-shift.x, shift.y, 0.0) * height);
     }

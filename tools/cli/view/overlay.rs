@@ -42,8 +42,9 @@ impl Overlay {
         context.all_styles_mut(|style| (style.animation_time, style.visuals.text_cursor.blink) = (0.0, false));
         // A bar that shows only under the pointer would hide that there is more.
         context.all_styles_mut(|style| style.spacing.scroll = ScrollStyle::solid());
-        let (Handles { instance, physical_device, device, .. }, format) =
-            (swapchain.gpu().handles(), swapchain.format());
+        // SAFETY: the screen drops the overlay before the swapchain.
+        let Handles { instance, physical_device, device, .. } = unsafe { swapchain.gpu().handles() };
+        let format = swapchain.format();
         let mode = RenderMode::DynamicRendering(DynamicRendering {
             color_attachment_format: format,
             depth_attachment_format: None,
