@@ -3,6 +3,7 @@
 mod atlas;
 mod bench;
 mod capture;
+mod check;
 mod compare;
 #[cfg(target_os = "linux")]
 mod desktop;

@@ -3,6 +3,7 @@
 mod atlas;
 mod bench;
 mod capture;
+mod check;
 mod compare;
 mod devices;
 mod encode;
@@ -35,6 +36,8 @@ enum Command {
     Compare(compare::Compare),
     /// Show the shadow atlas's layout, and where each light's faces went
     Atlas(atlas::Atlas),
+    /// Render built-in scenes on a device, and score them against ray tracing
+    Check(check::Check),
     /// List the Vulkan devices, and what an unusable one lacks
     Devices,
 }
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::Bench(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Atlas(command) => command.run(),
+        Command::Check(command) => command.run(),
         Command::Devices => devices::run(),
     };
     outcome.inspect_err(terminal::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
