@@ -120,6 +120,13 @@ pub enum Limit {
         /// How many may.
         most: usize,
     },
+    /// One pass would draw too many pieces of instances. A piece counts once for each shadow face that sees it.
+    #[error("the view needs over {most} pieces of instances drawn; giving lights a range makes them fewer")]
+    #[non_exhaustive]
+    Draws {
+        /// How many it may.
+        most: usize,
+    },
     /// The shadow budget leaves no room for an atlas beside the mask.
     #[error("a shadow budget of {budget_mib} MiB is too small for a picture of {}×{}", size.x, size.y)]
     #[non_exhaustive]

@@ -4,6 +4,7 @@ use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
 use crate::assets::Assets;
+use crate::draw::Visible;
 use crate::error::{Limit, Result};
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, LazyPipeline, PassTime, Pending, Pipeline};
 use crate::offscreen::Picture;
@@ -15,7 +16,6 @@ use crate::scene::{LightId, Scene};
 use crate::shaders::DEBUG_VIEW_COMP;
 use crate::shadow::{Receivers, ShadowSettings, ShadowStats, ShadowSystem};
 use crate::view::{Show, Targets, View};
-use crate::visible::Visible;
 
 /// How to draw a frame. Any of it may change from one frame to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,7 +124,7 @@ impl Renderer {
         let world = self.assets.update(frame, scene)?;
         let viewpoint = view.camera.as_ref().unwrap_or(scene.camera()).viewpoint(size);
         let visible = Visible::find(scene, &viewpoint);
-        let triangles = visible.surfaces.triangle_count();
+        let triangles = visible.surfaces.primitive_count();
 
         self.gbuffer.record(frame, world, &viewpoint, visible.surfaces, gbuffer)?;
         let receivers = Receivers {

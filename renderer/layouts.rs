@@ -268,7 +268,11 @@ layouts! {
     }
 
     struct CasterParams {
-        near_m: f32,
+        atlas_size: Vec2,
+    }
+
+    /// What it takes to trim a face's casters where they are inside the light or beyond a section plane.
+    struct CasterFace {
         radius_m: f32,
         sun_m: f32,
         /// The middle of the region, and half of its side, in tangents.
@@ -276,6 +280,11 @@ layouts! {
         tangent: f32,
         /// In the face's axes, relative to the light.
         cuts: Cuts,
+    }
+
+    struct GBufferParams {
+        clip_from_relative: Mat4,
+        size: Vec2,
     }
 
     struct PickParams {

@@ -20,9 +20,8 @@
 
 mod assets;
 pub mod atlas;
-mod batch;
-mod cuts;
 pub mod demo;
+mod draw;
 mod error;
 mod frame;
 pub mod gpu;
@@ -38,7 +37,6 @@ pub mod shadow;
 pub mod shapes;
 mod space;
 mod view;
-mod visible;
 
 pub use assets::{Assets, Uploaded};
 pub use error::{Error, Limit, Result};

@@ -1,7 +1,10 @@
 #version 460
 // Opaque surfaces, for the lighting pass.
+#include "include/exact_depth.glsl"
 #include "include/gbuffer.glsl"
 #include "include/shading.glsl"
+
+layout(push_constant) uniform Params { GBufferParams params; };
 
 layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_normal;
@@ -10,6 +13,9 @@ layout(location = 3) out uint out_receiver;
 
 void main() {
     Fragment fragment = shade();
+#ifdef EXACT_DEPTH
+    gl_FragDepth = exact_depth(params.clip_from_relative * vec4(relative_receives.xyz, 1.0), params.size);
+#endif
     discard_if_absent();
 
     PackedSurface texels = pack_surface(fragment.surface);

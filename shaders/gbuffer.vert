@@ -1,5 +1,5 @@
 #version 460
-#include "include/topology.glsl"
+#include "include/variant.glsl"
 
 layout(push_constant) uniform Params { mat4 clip_from_relative; };
 

@@ -4,7 +4,7 @@
 
 layout(local_size_x = 64) in;
 layout(push_constant) uniform Params { PoseParams params; };
-// Positions, then attributes: `Attributes` in `assets/mesh.rs`.
+// Positions, then attributes: `Attributes` in `assets/vertex.rs`.
 layout(binding = 40) readonly buffer RestVertices { float rest[]; };
 layout(binding = 41) writeonly buffer PosedVertices { float posed[]; };
 

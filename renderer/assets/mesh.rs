@@ -1,141 +1,159 @@
-//! Meshes on the device, and the vertex streams that draw them.
+//! Meshes on the device.
 
-use std::mem::offset_of;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-use ash::vk::{Format, VertexInputRate};
-use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use bytemuck::{cast_slice, cast_slice_mut};
+use slotmap::SecondaryMap;
 
+use super::pages::{Amount, Page, PageId, Pages, Room};
 use super::poses::Deformers;
+use super::vertex::Attributes;
 use crate::error::Result;
-use crate::gpu::{Buffer, Frame, Span, Stream};
-use crate::scene::{Mesh, MeshData, Stamp};
-use crate::shaders::PoseParams;
+use crate::gpu::{Buffer, DrawCommand, Fate, Frame, Geometry, Span};
+use crate::scene::{Mesh, MeshId, Scene, Stamp};
 
-/// All of a vertex but its position, which has a stream to itself for the sake of casters.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Attributes {
-    uvs: [Vec2; 2],
-    color: [f32; 4],
-    /// Zero where the mesh has none.
-    normal: Vec3,
-    /// Zero where the mesh has none.
-    tangent: [f32; 4],
-}
-
-/// One instance, as one draw sees it.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Placement {
-    rows: [[f32; 4]; 3],
-    receives: f32,
-}
-
-impl Placement {
-    pub fn new(transform: Affine3A, receives: bool) -> Self {
-        let matrix = Mat4::from(transform);
-        Self { rows: [0, 1, 2].map(|row| matrix.row(row).to_array()), receives: f32::from(receives) }
-    }
-}
-
-pub(crate) struct GpuMesh {
-    pub(super) stamp: Stamp,
-    pub(super) buffer: Buffer,
-    pub(super) deformers: Option<Deformers>,
-    /// Of the attributes, the indices and the proxy's indices. Positions come first.
-    offsets: [u64; 3],
-}
-
-const VEC3: Format = Format::R32G32B32_SFLOAT;
-const VEC4: Format = Format::R32G32B32A32_SFLOAT;
-const PLACEMENT: [(u32, Format, usize); 4] =
-    [(1, VEC4, 0), (2, VEC4, 16), (3, VEC4, 32), (8, Format::R32_SFLOAT, offset_of!(Placement, receives))];
-const ATTRIBUTES: [(u32, Format, usize); 4] = [
-    (4, VEC4, offset_of!(Attributes, uvs)),
-    (5, VEC4, offset_of!(Attributes, color)),
-    (6, VEC3, offset_of!(Attributes, normal)),
-    (7, VEC4, offset_of!(Attributes, tangent)),
-];
-
-const fn layout(placement: usize, attributes: usize) -> [Stream<'static>; 3] {
-    [
-        Stream { stride: size_of::<Vec3>(), rate: VertexInputRate::VERTEX, attributes: &[(0, VEC3, 0)] },
-        Stream {
-            stride: size_of::<Placement>(),
-            rate: VertexInputRate::INSTANCE,
-            attributes: PLACEMENT.split_at(placement).0,
-        },
-        Stream {
-            stride: size_of::<Attributes>(),
-            rate: VertexInputRate::VERTEX,
-            attributes: ATTRIBUTES.split_at(attributes).0,
-        },
-    ]
+pub(super) struct GpuMesh {
+    pub stamp: Stamp,
+    pub deformers: Option<Deformers>,
+    /// Its indices are the mesh's own, and then its proxy's.
+    room: Room,
+    corners: u32,
+    /// That of the frame which uploaded it.
+    fate: Fate,
 }
 
 impl GpuMesh {
-    /// What each kind of pipeline reads of [`GpuMesh::streams`].
-    pub const SURFACE: &[Stream<'static>] = &layout(4, 4);
-    pub const CUTOUT: &[Stream<'static>] = &layout(3, 2);
-    pub const SOLID: &[Stream<'static>] = layout(3, 0).split_at(2).0;
-
-    pub(super) fn new(frame: &mut Frame, mesh: &Mesh, stamp: Stamp) -> Result<Self> {
-        let data = mesh.data();
-        let attributes = Vec::from_iter((0..data.positions.len()).map(|vertex| attributes(data, vertex)));
-        let mut bytes = cast_slice(&data.positions).to_vec();
-        let offsets = [cast_slice(&attributes), cast_slice(&data.indices), cast_slice(&mesh.proxy.indices)].map(
-            |part: &[u8]| {
-                bytes.extend_from_slice(part);
-                (bytes.len() - part.len()) as u64
-            },
-        );
-        let buffer = Buffer::new::<u8>(frame.gpu, &format!("mesh {}", data.name), bytes.len())?;
-        frame.fill_geometry(&buffer, &bytes)?;
-        Ok(Self { stamp, buffer, deformers: Deformers::new(frame, data)?, offsets })
-    }
-
-    pub(super) fn is_uploaded(&self) -> bool {
-        self.buffer.is_sealed()
-    }
-
-    /// `posed` replaces the mesh's own vertices.
-    pub(super) fn streams(&self, posed: Option<&Buffer>, placements: Span) -> [Span; 3] {
-        let vertices = posed.unwrap_or(&self.buffer).geometry();
-        [vertices, placements, vertices.from(self.offsets[0])]
-    }
-
-    /// The size of the positions and the attributes together.
-    pub(super) fn vertex_bytes(&self) -> u64 {
-        self.offsets[1]
-    }
-
-    pub(super) fn vertex_layout(&self) -> PoseParams {
-        let bytes = [
-            self.offsets[0] as usize,
-            size_of::<Attributes>(),
-            offset_of!(Attributes, normal),
-            offset_of!(Attributes, tangent),
-        ];
-        let [attributes, stride, normal, tangent] = bytes.map(|bytes| (bytes / size_of::<f32>()) as u32);
-        PoseParams { attributes, stride, normal, tangent, ..PoseParams::default() }
-    }
-
-    pub fn indices(&self) -> Span {
-        self.buffer.geometry().from(self.offsets[1])
-    }
-
-    /// Those of the mesh's proxy, for solid casters.
-    pub fn proxy_indices(&self) -> Span {
-        self.buffer.geometry().from(self.offsets[2])
+    fn is_fresh(&self, scene: &Scene, id: MeshId) -> bool {
+        scene.meshes.stamp(id) == Some(self.stamp) && !self.fate.is_abandoned()
     }
 }
 
-fn attributes(data: &MeshData, vertex: usize) -> Attributes {
-    Attributes {
-        uvs: [0, 1].map(|set| data.uvs[set].get(vertex).copied().unwrap_or_default()),
-        color: data.colors.get(vertex).unwrap_or(&Vec4::ONE).to_array(),
-        normal: data.normals.get(vertex).copied().unwrap_or_default(),
-        tangent: data.tangents.get(vertex).unwrap_or(&Vec4::ZERO).to_array(),
+#[derive(Default)]
+pub(crate) struct Meshes {
+    held: SecondaryMap<MeshId, GpuMesh>,
+    pages: Pages,
+}
+
+/// For each page, the uploads to copy into it and their offsets there.
+type Copies = BTreeMap<PageId, Vec<(Span, u64)>>;
+
+impl Meshes {
+    pub(super) fn get(&self, id: MeshId) -> Option<&GpuMesh> {
+        self.held.get(id)
     }
+
+    pub(super) fn can_be_posed(&self) -> bool {
+        self.held.values().any(|mesh| mesh.deformers.is_some())
+    }
+
+    fn missing<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (MeshId, &'a Mesh)> {
+        let is_held = |id| self.held.get(id).is_some_and(|held| held.is_fresh(scene, id));
+        scene.meshes.iter().filter(move |&(id, mesh)| mesh.primitive_count() > 0 && !is_held(id))
+    }
+
+    /// The vertices and indices that [`Self::update`] has yet to upload.
+    pub(super) fn missing_bytes(&self, scene: &Scene) -> usize {
+        self.missing(scene).map(|(_, mesh)| amount_of(mesh).offsets()[2] as usize).sum()
+    }
+
+    /// Uploads no further mesh once it has staged `room` bytes. Gives how much of that room is left.
+    pub(super) fn update(&mut self, frame: &mut Frame, scene: &Scene, room: usize) -> Result<usize> {
+        self.held.retain(|id, held| {
+            let stays = held.is_fresh(scene, id);
+            if !stays {
+                self.pages.give_back(held.room.clone());
+            }
+            stays
+        });
+        let mut copies = Copies::new();
+        // The meshes that were staged before a failure are held, so they are copied all the same.
+        let left = self.stage_missing(frame, scene, room, &mut copies);
+        copies.iter().for_each(|(&page, uploads)| frame.scatter(&self.pages[page].buffer, uploads));
+        frame.seal_geometry(copies.keys().map(|&page| &self.pages[page].buffer));
+        self.pages.drop_empty();
+        left
+    }
+
+    fn stage_missing(
+        &mut self,
+        frame: &mut Frame,
+        scene: &Scene,
+        mut left: usize,
+        copies: &mut Copies,
+    ) -> Result<usize> {
+        let missing = Vec::from_iter(self.missing(scene));
+        let mut coming = missing.iter().fold(Amount::default(), |all, (_, mesh)| all.plus(amount_of(mesh)));
+        for (id, mesh) in missing {
+            if left == 0 {
+                break;
+            }
+            let (wanted, data) = (amount_of(mesh), mesh.data());
+            let (staged, deformers) = (stage(frame, mesh)?, Deformers::new(frame, data)?);
+            let room = match deformers {
+                Some(_) => self.pages.take_whole(frame.gpu, &format!("mesh {}", data.name), wanted)?,
+                None => self.pages.take(frame.gpu, wanted, coming)?,
+            };
+            copies
+                .entry(room.page)
+                .or_default()
+                .extend(staged.into_iter().zip(self.pages[room.page].offsets_of(&room)));
+            let stamp = scene.meshes.stamp(id).expect("the mesh is in the scene");
+            let corners = data.topology.corners() as u32;
+            self.held.insert(id, GpuMesh { stamp, deformers, room, corners, fate: frame.fate() });
+            coming = coming.minus(wanted);
+            left = left.saturating_sub(wanted.offsets()[2] as usize);
+        }
+        Ok(left)
+    }
+
+    pub fn page_of(&self, id: MeshId) -> PageId {
+        self.held[id].room.page
+    }
+
+    pub(super) fn page(&self, id: MeshId) -> &Page {
+        &self.pages[self.page_of(id)]
+    }
+
+    /// That of the mesh's whole page. `posed` replaces the page's own vertices.
+    pub(super) fn geometry(&self, id: MeshId, posed: Option<&Buffer>) -> Geometry {
+        let Page { buffer, size, .. } = self.page(id);
+        let ([attributes, indices, _], positions) = (size.offsets(), posed.unwrap_or(buffer).geometry());
+        Geometry { positions, attributes: positions.from(attributes), indices: buffer.geometry().from(indices) }
+    }
+
+    /// Draws some of a mesh's primitives, once for each of `placements`, from its page's [geometry](Self::geometry).
+    pub fn command(&self, id: MeshId, primitives: Range<u32>, placements: Range<u32>) -> DrawCommand {
+        let GpuMesh { room, corners, .. } = &self.held[id];
+        assert!(primitives.end * corners <= room.indices.len() as u32, "the primitives are the mesh's or its proxy's");
+        DrawCommand {
+            index_count: primitives.len() as u32 * corners,
+            instance_count: placements.len() as u32,
+            first_index: room.indices.start + primitives.start * corners,
+            first_vertex: room.vertices.start as i32,
+            first_instance: placements.start,
+        }
+    }
+}
+
+fn amount_of(mesh: &Mesh) -> Amount {
+    let indices = mesh.data().indices.len() + mesh.proxy.indices.len();
+    Amount { vertices: mesh.data().positions.len() as u32, indices: indices as u32 }
+}
+
+/// Uploads the mesh's positions, attributes and indices, laid out as a page of just that size.
+fn stage(frame: &mut Frame, mesh: &Mesh) -> Result<[Span; 3]> {
+    let (data, [first_attribute, first_index, end]) = (mesh.data(), amount_of(mesh).offsets());
+    let staged = frame.upload_with(end as usize, |bytes: &mut [u8]| {
+        let (vertices, indices) = bytes.split_at_mut(first_index as usize);
+        let (positions, attributes) = vertices.split_at_mut(first_attribute as usize);
+        let (own, proxys) = indices.split_at_mut(size_of_val(&data.indices[..]));
+        positions.copy_from_slice(cast_slice(&data.positions));
+        cast_slice_mut(attributes).iter_mut().zip(0..).for_each(|(place, at)| *place = Attributes::of(data, at));
+        own.copy_from_slice(cast_slice(&data.indices));
+        proxys.copy_from_slice(cast_slice(&mesh.proxy.indices));
+    })?;
+    let (vertices, indices) = staged.split_at(first_index);
+    let (positions, attributes) = vertices.split_at(first_attribute);
+    Ok([positions, attributes, indices])
 }

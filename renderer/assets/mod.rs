@@ -2,17 +2,18 @@
 
 mod material;
 mod mesh;
+mod pages;
 mod poses;
-
-use slotmap::SecondaryMap;
+mod vertex;
 
 pub(crate) use material::Materials;
-pub(crate) use mesh::{GpuMesh, Placement};
+use mesh::Meshes;
 use poses::Poses;
+pub(crate) use vertex::{CasterPlacement, Placement};
 
 use crate::error::{Error, Result};
-use crate::gpu::{Fate, Frame, Gpu, PassKind, Span};
-use crate::scene::{InstanceId, Mesh, MeshId, Scene, Stamp};
+use crate::gpu::{Fate, Frame, Geometry, Gpu, PassKind};
+use crate::scene::{InstanceId, MeshId, Scene, Stamp};
 
 /// How much [`Assets::upload_batch`] stages: enough to hide the cost of a submission.
 const BATCH_BYTES: usize = 16 << 20;
@@ -20,7 +21,7 @@ const BATCH_BYTES: usize = 16 << 20;
 /// The device's copy of a scene's meshes and textures, which any number of views may share. It stays with the device
 /// of the first frame that it is given.
 pub struct Assets {
-    pub(crate) meshes: SecondaryMap<MeshId, GpuMesh>,
+    pub(crate) meshes: Meshes,
     pub(crate) materials: Materials,
     /// `None` unless some mesh can be posed.
     poses: Option<Poses>,
@@ -50,7 +51,7 @@ impl Uploaded<'_> {
 
 impl Assets {
     pub(crate) fn for_surfaces() -> Self {
-        Self { meshes: SecondaryMap::new(), materials: Materials::default(), poses: None, seen: None, last: None }
+        Self { meshes: Meshes::default(), materials: Materials::default(), poses: None, seen: None, last: None }
     }
 
     /// For casting shadows alone. Of the textures, it holds only those that make holes.
@@ -74,8 +75,7 @@ impl Assets {
 
     /// Whether more is new or changed than one [batch](Self::upload_batch) holds.
     pub fn needs_batch(&self, scene: &Scene) -> bool {
-        let meshes = || self.missing_meshes(scene).map(|(_, mesh)| staged_bytes(mesh)).sum::<usize>();
-        !self.is_current(scene) && meshes() + self.materials.missing_bytes(scene) > BATCH_BYTES
+        !self.is_current(scene) && self.meshes.missing_bytes(scene) + self.materials.missing_bytes(scene) > BATCH_BYTES
     }
 
     /// Records a part of the upload. [`update`](Self::update) stages all that is left at once, which holds a second
@@ -91,36 +91,22 @@ impl Assets {
         Ok(())
     }
 
-    /// The vertex streams of a mesh, or of an instance that poses it.
-    pub(crate) fn streams(&self, mesh: MeshId, posed: Option<InstanceId>, placements: Span) -> [Span; 3] {
+    /// What a draw of a mesh reads, or of an instance that poses it.
+    pub(crate) fn geometry(&self, mesh: MeshId, posed: Option<InstanceId>) -> Geometry {
         let posed = posed.map(|id| self.poses.as_ref().expect("a pose fits its mesh").vertices(id));
-        self.meshes[mesh].streams(posed, placements)
+        self.meshes.geometry(mesh, posed)
     }
 
     fn is_current(&self, scene: &Scene) -> bool {
         self.seen.as_ref().is_some_and(|(seen, fate)| *seen == stamps(scene) && !fate.is_abandoned())
     }
 
-    fn missing_meshes<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (MeshId, &'a Mesh)> {
-        let is_held = |id| self.meshes.get(id).is_some_and(|held| is_fresh(scene, id, held));
-        scene.meshes.iter().filter(move |&(id, mesh)| mesh.primitive_count() > 0 && !is_held(id))
-    }
-
     /// Stops once it has staged `room` bytes.
-    fn upload(&mut self, frame: &mut Frame, scene: &Scene, mut room: usize) -> Result<()> {
+    fn upload(&mut self, frame: &mut Frame, scene: &Scene, room: usize) -> Result<()> {
         self.seen = None;
         frame.pass("upload", PassKind::Transfer, |frame| {
-            self.meshes.retain(|id, held| is_fresh(scene, id, held));
-            for (id, mesh) in Vec::from_iter(self.missing_meshes(scene)) {
-                if room == 0 {
-                    break;
-                }
-                let stamp = scene.meshes.stamp(id).expect("the mesh is in the scene");
-                self.meshes.insert(id, GpuMesh::new(frame, mesh, stamp)?);
-                room = room.saturating_sub(staged_bytes(mesh));
-            }
-            let can_be_posed = self.meshes.values().any(|mesh| mesh.deformers.is_some());
-            self.poses = can_be_posed.then(|| self.poses.take().unwrap_or_default());
+            let room = self.meshes.update(frame, scene, room)?;
+            self.poses = self.meshes.can_be_posed().then(|| self.poses.take().unwrap_or_default());
             self.materials.update(frame, scene, room)
         })
     }
@@ -130,21 +116,12 @@ fn stamps(scene: &Scene) -> [Stamp; 3] {
     [scene.meshes.changed(), scene.textures.changed(), scene.materials.changed()]
 }
 
-fn is_fresh(scene: &Scene, id: MeshId, held: &GpuMesh) -> bool {
-    scene.meshes.stamp(id) == Some(held.stamp) && held.is_uploaded()
-}
-
-/// Roughly, as it only sizes batches.
-fn staged_bytes(mesh: &Mesh) -> usize {
-    64 * mesh.data().positions.len() + 12 * mesh.data().indices.len()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::error::Error;
     use crate::gpu::{Gpu, GpuOptions, Queue};
-    use crate::scene::{Material, Texture};
+    use crate::scene::{Material, Mesh, Texture};
 
     #[test]
     fn batches_leave_less_than_one_to_upload_and_an_abandoned_one_is_done_again() {
@@ -163,7 +140,7 @@ mod tests {
         }
         assert_eq!(left_mib, [24, 8]);
         queue.submit(|frame| assets.update(frame, &scene).map(drop)).unwrap();
-        assert_eq!((assets.materials.missing_bytes(&scene), assets.meshes.len()), (0, 1));
+        assert_eq!((assets.materials.missing_bytes(&scene), assets.meshes.missing_bytes(&scene)), (0, 0));
         drop((queue, assets));
         gpu.close().unwrap();
     }

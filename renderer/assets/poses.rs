@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use slotmap::SecondaryMap;
 
-use super::GpuMesh;
+use super::mesh::{GpuMesh, Meshes};
+use super::vertex::Attributes;
 use crate::error::Result;
 use crate::gpu::{Buffer, Fate, Frame, Groups, LazyPipeline, PassKind, Pipeline};
 use crate::scene::{Influence, InstanceId, MeshData, MeshId, Pose, Scene, Stamp};
@@ -60,10 +61,10 @@ pub(super) struct Poses {
 }
 
 impl Poses {
-    pub fn update(&mut self, frame: &mut Frame, scene: &Scene, meshes: &SecondaryMap<MeshId, GpuMesh>) -> Result<()> {
+    pub fn update(&mut self, frame: &mut Frame, scene: &Scene, meshes: &Meshes) -> Result<()> {
         let pose_of = |id| {
             let instance = scene.instance(id).filter(|instance| instance.visible)?;
-            Some((instance.deformation()?, meshes.get(instance.mesh)?, scene.meshes[instance.mesh].data()))
+            Some((instance.deformation()?, meshes.get(instance.mesh)?, instance.mesh))
         };
         self.posed.retain(|id, _| pose_of(id).is_some());
         let is_current = |id, pose: &Arc<Pose>, mesh: &GpuMesh| {
@@ -78,15 +79,14 @@ impl Poses {
         }
         let pipeline = self.pipeline.get(|| Pipeline::compute(frame.gpu, &POSE_COMP))?;
         frame.pass("pose", PassKind::Compute, |frame| {
-            for &(id, (pose, mesh, data)) in &stale {
+            for &(id, (pose, _, mesh)) in &stale {
+                let (name, bytes) = (&scene.meshes[mesh].data().name, meshes.page(mesh).size.offsets()[1]);
                 let kept = self.posed.remove(id).map(|posed| posed.vertices);
-                let vertices = match kept.filter(|vertices| vertices.size() == mesh.vertex_bytes()) {
+                let vertices = match kept.filter(|vertices| vertices.size() == bytes) {
                     Some(kept) => kept,
-                    None => {
-                        Buffer::new::<u8>(frame.gpu, &format!("posed {}", data.name), mesh.vertex_bytes() as usize)?
-                    }
+                    None => Buffer::new::<u8>(frame.gpu, &format!("posed {name}"), bytes as usize)?,
                 };
-                deform(frame, pipeline, (mesh, data), pose, &vertices)?;
+                deform(frame, pipeline, Rest::of(scene, meshes, mesh), pose, &vertices)?;
                 self.posed.insert(id, Posed { vertices, made: None });
             }
             // After them all, so that no dispatch waits for another.
@@ -103,27 +103,35 @@ impl Poses {
     }
 }
 
-fn deform(
-    frame: &mut Frame,
-    pipeline: &Pipeline,
-    (mesh, data): (&GpuMesh, &MeshData),
-    pose: &Pose,
-    posed: &Buffer,
-) -> Result<()> {
-    let Deformers { influences, displacements, targets } = mesh.deformers.as_ref().expect("a pose fits its mesh");
-    let largest = mesh.buffer.size().max(influences.size()).max(displacements.size());
+/// A mesh as it is before any pose.
+struct Rest<'a> {
+    data: &'a MeshData,
+    /// Its own page.
+    vertices: &'a Buffer,
+    deformers: &'a Deformers,
+}
+
+impl<'a> Rest<'a> {
+    fn of(scene: &'a Scene, meshes: &'a Meshes, id: MeshId) -> Self {
+        let deformers = meshes.get(id).and_then(|mesh| mesh.deformers.as_ref()).expect("a pose fits its mesh");
+        Self { data: scene.meshes[id].data(), vertices: &meshes.page(id).buffer, deformers }
+    }
+}
+
+fn deform(frame: &mut Frame, pipeline: &Pipeline, rest: Rest, pose: &Pose, posed: &Buffer) -> Result<()> {
+    let Rest { data, vertices, deformers: Deformers { influences, displacements, targets } } = rest;
+    let largest = vertices.size().max(influences.size()).max(displacements.size());
     frame.gpu.check_storage(format_args!("posed mesh {}", data.name), largest)?;
     let weighted = targets.iter().zip(&pose.morph_weights).filter(|(_, weight)| **weight != 0.0);
     let morphs = Vec::from_iter(weighted.map(|(&first, &weight)| Morph { first, weight }));
     let joints = Vec::from_iter(pose.joints.iter().map(|joint| joint.to_cols_array()));
     let params = PoseParams {
-        vertices: data.positions.len() as u32,
         morphs: morphs.len() as u32,
         influences: if joints.is_empty() { 0 } else { data.influences_per_vertex() as u32 },
-        ..mesh.vertex_layout()
+        ..Attributes::pose_params(data.positions.len() as u32)
     };
     let resources = [
-        (slot::REST_VERTICES, (&mesh.buffer).into()),
+        (slot::REST_VERTICES, vertices.into()),
         (slot::POSED_VERTICES, posed.into()),
         (slot::INFLUENCES, influences.into()),
         (slot::DISPLACEMENTS, displacements.into()),

@@ -54,6 +54,8 @@ pub(super) struct Adapter {
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
     pub timestamp_bits: u32,
+    /// Whether a tool that records commands for a person to read, such as RenderDoc, is attached.
+    pub is_debugged: bool,
     pub report: DeviceReport,
     rank: usize,
 }
@@ -120,7 +122,10 @@ impl Adapter {
         let needs = [
             (!capable.is_empty(), "a graphics and compute queue with timestamps"),
             (capable.is_empty() || family.is_some(), otherwise),
+            (v10.draw_indirect_first_instance == vk::TRUE, "drawIndirectFirstInstance"),
             (v10.independent_blend == vk::TRUE, "independentBlend"),
+            (v10.multi_draw_indirect == vk::TRUE, "multiDrawIndirect"),
+            (v10.shader_clip_distance == vk::TRUE, "shaderClipDistance"),
             (v13.dynamic_rendering == vk::TRUE, "dynamicRendering (Vulkan 1.3)"),
             (v13.synchronization2 == vk::TRUE, "synchronization2 (Vulkan 1.3)"),
             (v12.scalar_block_layout == vk::TRUE, "scalarBlockLayout"),
@@ -142,8 +147,11 @@ impl Adapter {
             sub_pixel_bits: limits.sub_pixel_precision_bits,
             missing: needs.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect(),
         };
+        let offers_tools = v13.dynamic_rendering == vk::TRUE;
+        // SAFETY: the query is a part of Vulkan 1.3.
+        let is_debugged = offers_tools && unsafe { has_tracing_tool(instance, raw) };
         let timestamp_bits = family.map_or(0, |family| families[family].timestamp_valid_bits);
-        Self { raw, properties, queue_family: family.unwrap_or(0) as u32, timestamp_bits, report, rank }
+        Self { raw, properties, queue_family: family.unwrap_or(0) as u32, timestamp_bits, is_debugged, report, rank }
     }
 
     /// Creates a device with one queue and only the features that [`Adapter::new`] checked.
@@ -166,5 +174,16 @@ impl Adapter {
             .push_next(&mut v13);
         // SAFETY: the features, the extensions and the queue family are supported.
         unsafe { instance.raw.create_device(self.raw, &info, None) }.during(&self.report.name)
+    }
+}
+
+/// # Safety
+/// `device` comes from `instance`, and both have Vulkan 1.3.
+unsafe fn has_tracing_tool(instance: &ash::Instance, device: vk::PhysicalDevice) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let mut tools = vec![Default::default(); instance.get_physical_device_tool_properties_len(device).unwrap_or(0)];
+        let traces = |tool: &vk::PhysicalDeviceToolProperties| tool.purposes.contains(vk::ToolPurposeFlags::TRACING);
+        instance.get_physical_device_tool_properties(device, &mut tools).is_ok() && tools.iter().any(traces)
     }
 }

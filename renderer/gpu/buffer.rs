@@ -31,6 +31,11 @@ impl Span {
         assert!(offset <= self.size, "a span lies inside its buffer");
         Self { offset: self.offset + offset, size: self.size - offset, ..self }
     }
+
+    /// The first `size` bytes, and the rest.
+    pub fn split_at(self, size: u64) -> (Self, Self) {
+        (Self { size, ..self }, self.from(size))
+    }
 }
 
 impl Buffer {
@@ -74,14 +79,9 @@ impl Buffer {
         Span { buffer: self.handle.raw, offset: 0, size: self.size }
     }
 
-    /// False if the frame that filled it was abandoned.
-    pub fn is_sealed(&self) -> bool {
-        self.history.is_sealed_for(Access::GEOMETRY)
-    }
-
-    /// The contents of a buffer that [`Frame::fill_geometry`](super::Frame::fill_geometry) sealed.
+    /// The contents of a buffer that [`Frame::seal_geometry`](super::Frame::seal_geometry) sealed.
     pub fn geometry(&self) -> Span {
-        debug_assert!(self.is_sealed(), "geometry is sealed");
+        debug_assert!(self.history.is_sealed_for(Access::GEOMETRY), "geometry is sealed");
         self.whole()
     }
 }

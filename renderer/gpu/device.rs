@@ -156,6 +156,15 @@ impl Gpu {
         self.report().sub_pixel_bits.min(USUAL_SUB_PIXEL_BITS)
     }
 
+    /// Whether depth must be worked out again in the fragment shader, as `include/exact_depth.glsl` explains.
+    pub(crate) fn has_coarse_raster(&self) -> bool {
+        self.sub_pixel_bits() < USUAL_SUB_PIXEL_BITS
+    }
+
+    pub(crate) fn is_debugged(&self) -> bool {
+        self.0.adapter.is_debugged
+    }
+
     /// The longest side of an image that can be drawn into as a whole.
     pub(crate) fn longest_attachment_side(&self) -> u32 {
         let limits = self.limits();

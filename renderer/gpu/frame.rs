@@ -134,8 +134,13 @@ impl<'a> Frame<'a> {
 
     /// Copies values to where the device can read them during this frame.
     pub(crate) fn upload<T: Pod>(&mut self, values: &[T]) -> Result<Span> {
-        let (span, bytes) = self.scratch.uploads.take(self.gpu, size_of_val(values))?;
-        bytes.copy_from_slice(bytemuck::cast_slice(values));
+        self.upload_with(values.len(), |places| places.copy_from_slice(values))
+    }
+
+    /// The same for values that `fill` writes in place. It must write them all, and reading them may be very slow.
+    pub(crate) fn upload_with<T: Pod>(&mut self, count: usize, fill: impl FnOnce(&mut [T])) -> Result<Span> {
+        let (span, bytes) = self.scratch.uploads.take(self.gpu, count * size_of::<T>())?;
+        fill(bytemuck::cast_slice_mut(bytes));
         Ok(span)
     }
 

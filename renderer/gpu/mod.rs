@@ -48,7 +48,7 @@ pub(crate) use image::{ImageSpec, Sampler};
 pub use overlay::Depth;
 pub(crate) use pipeline::{Binding, Layout, LazyPipeline, Pipeline, RasterSpec, Shader, Stream};
 pub(crate) use queue::Queue;
-pub(crate) use raster::{Bound, Load, RasterPass, Sides};
+pub(crate) use raster::{Bound, DrawCommand, Geometry, Load, RasterPass, Sides};
 #[cfg(feature = "shader-compiler")]
 pub use recompile::Shaders;
 pub use requirements::Requirements;

@@ -35,6 +35,7 @@ pub(crate) struct Stream<'a> {
 }
 
 /// Depth, where there is any, is reversed. The viewport, scissor, culling and winding are set while drawing.
+#[derive(Clone, Copy)]
 pub(crate) struct RasterSpec<'a> {
     pub vertex: &'a Shader,
     pub fragment: Option<&'a Shader>,
@@ -42,13 +43,25 @@ pub(crate) struct RasterSpec<'a> {
     pub colors: &'a [vk::Format],
     /// The index of an attachment that is left as it is.
     pub unwritten: Option<usize>,
+    pub topology: Topology,
+    /// Whether it leaves depth alone, and multiplies each target's colour by the alpha of its output before that
+    /// output's colour is added.
+    pub blends: bool,
+    /// Turns on the shaders' rarely needed tests for fragments to discard.
+    pub trims: bool,
+}
+
+impl<'a> RasterSpec<'a> {
+    /// Draws the depth of opaque triangles.
+    pub fn new(vertex: &'a Shader, streams: &'a [Stream<'a>]) -> Self {
+        let topology = Topology::Triangles;
+        Self { vertex, fragment: None, streams, colors: &[], unwritten: None, topology, blends: false, trims: false }
+    }
 }
 
 pub(crate) struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,
     pub(super) layout: Layout,
-    /// How many indices make one of the primitives that it draws.
-    pub(super) corners: u32,
 }
 
 /// What a fragment does to the attachments.
@@ -129,54 +142,47 @@ fn stage(module: &Owned<vk::ShaderModule>, stage: vk::ShaderStageFlags) -> vk::P
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw).name(c"main")
 }
 
-fn constant_0(value: &u32) -> vk::SpecializationInfo<'_> {
-    const ENTRY: vk::SpecializationMapEntry = vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 };
-    vk::SpecializationInfo::default().map_entries(&[ENTRY]).data(bytemuck::bytes_of(value))
+/// Specialization constants, numbered from 0.
+fn constants(values: &[u32]) -> vk::SpecializationInfo<'_> {
+    const ENTRIES: &[vk::SpecializationMapEntry] = &[
+        vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 },
+        vk::SpecializationMapEntry { constant_id: 1, offset: 4, size: 4 },
+    ];
+    vk::SpecializationInfo::default().map_entries(&ENTRIES[..values.len()]).data(bytemuck::cast_slice(values))
 }
 
 impl Pipeline {
     /// The shader's constant 0 is the number of invocations that share a tile, as `include/team.glsl` has it.
     pub fn compute(gpu: &Gpu, shader: &Shader) -> Result<Self> {
-        let team = gpu.report().subgroup_size.clamp(16, 64);
+        let team = [gpu.report().subgroup_size.clamp(16, 64)];
         let layout = Layout::new(gpu, &[shader], vk::ShaderStageFlags::COMPUTE)?;
         let module = module(gpu, shader)?;
-        let constants = constant_0(&team);
+        let constants = constants(&team);
         let stage = stage(&module, layout.stages).specialization_info(&constants);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle.raw);
         // SAFETY: the layout was made from this shader.
         let made = unsafe { gpu.raw().create_compute_pipelines(*gpu.pipeline_cache(), &[info], None) };
-        Ok(Self {
-            handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?,
-            layout,
-            corners: 0,
-        })
+        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
     }
 
-    /// Draws opaque triangles.
+    /// The shaders' constants are those of `include/variant.glsl`.
     pub fn raster(gpu: &Gpu, spec: &RasterSpec) -> Result<Self> {
-        Self::primitives(gpu, spec, Topology::Triangles, false)
-    }
-
-    /// The shaders' constant 0 is the number of corners in a primitive. If it `blends`, it leaves depth alone, and
-    /// each target's colour is multiplied by the alpha of its output before that output's colour is added.
-    pub fn primitives(gpu: &Gpu, spec: &RasterSpec, topology: Topology, blends: bool) -> Result<Self> {
-        Self::graphics(gpu, spec, topology, if blends { Output::Blend } else { Output::Replace })
+        Self::graphics(gpu, spec, if spec.blends { Output::Blend } else { Output::Replace })
     }
 
     /// Runs a fragment shader on every pixel of the viewport, with no depth.
     pub fn screen(gpu: &Gpu, fragment: &Shader, color: vk::Format) -> Result<Self> {
-        let vertex = &crate::shaders::SCREEN_VERT;
-        let spec = RasterSpec { vertex, fragment: Some(fragment), streams: &[], colors: &[color], unwritten: None };
-        Self::graphics(gpu, &spec, Topology::Triangles, Output::Paint)
+        let spec = RasterSpec::new(&crate::shaders::SCREEN_VERT, &[]);
+        Self::graphics(gpu, &RasterSpec { fragment: Some(fragment), colors: &[color], ..spec }, Output::Paint)
     }
 
-    fn graphics(gpu: &Gpu, spec: &RasterSpec, topology: Topology, output: Output) -> Result<Self> {
+    fn graphics(gpu: &Gpu, spec: &RasterSpec, output: Output) -> Result<Self> {
         use vk::{DynamicState as Dynamic, ShaderStageFlags as Stages};
         let shaders: Vec<_> = [spec.vertex].into_iter().chain(spec.fragment).collect();
         let layout = Layout::new(gpu, &shaders, Stages::VERTEX | Stages::FRAGMENT)?;
         let modules = shaders.iter().map(|shader| module(gpu, shader)).collect::<Result<Vec<_>>>()?;
-        let corners = topology.corners() as u32;
-        let constants = constant_0(&corners);
+        let values = [spec.topology.corners() as u32, spec.trims.into()];
+        let constants = constants(&values);
         let stages = modules.iter().zip([Stages::VERTEX, Stages::FRAGMENT]);
         let stages = Vec::from_iter(stages.map(|(module, kind)| stage(module, kind).specialization_info(&constants)));
         let depth_format = (output != Output::Paint).then_some(vk::Format::D32_SFLOAT);
@@ -192,7 +198,7 @@ impl Pipeline {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(match topology {
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(match spec.topology {
             Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
             Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
             Topology::Points => vk::PrimitiveTopology::POINT_LIST,
@@ -239,6 +245,6 @@ impl Pipeline {
             .push_next(&mut formats);
         // SAFETY: the layout was made from these shaders, and every state outlives the call.
         let made = unsafe { gpu.raw().create_graphics_pipelines(*gpu.pipeline_cache(), &[info], None) };
-        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout, corners })
+        Ok(Self { handle: gpu.own(layout.name, made.map(|all| all[0]).map_err(|(_, error)| error))?, layout })
     }
 }

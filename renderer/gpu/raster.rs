@@ -1,9 +1,7 @@
 //! Raster passes. They read only uploads and sealed resources, so no barrier falls inside one.
 
-use std::ops::Range;
-
 use ash::vk::{self, AttachmentLoadOp as LoadOp};
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use super::access::Access;
 use super::buffer::Span;
@@ -23,7 +21,7 @@ pub(crate) enum Load {
 }
 
 /// Which faces of triangles are drawn.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Sides {
     Front,
     Back,
@@ -34,15 +32,32 @@ pub(crate) enum Sides {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bound(vk::DescriptorSet);
 
+/// The vertices and 32-bit indices that draws read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Geometry {
+    pub positions: Span,
+    pub attributes: Span,
+    pub indices: Span,
+}
+
+/// `VkDrawIndexedIndirectCommand`, as plain data.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct DrawCommand {
+    pub index_count: u32,
+    pub instance_count: u32,
+    pub first_index: u32,
+    pub first_vertex: i32,
+    pub first_instance: u32,
+}
+
 /// An open rendering. It skips a command that would set what is set already.
 pub(crate) struct RasterPass<'p, 'f> {
     frame: &'p mut Frame<'f>,
     area: Rect,
     pipeline: vk::Pipeline,
-    corners: u32,
     bound: Option<Bound>,
-    streams: [Option<Span>; 3],
-    indices: Option<Span>,
+    geometry: Option<(Geometry, Span)>,
     sides: Option<(Sides, bool)>,
 }
 
@@ -131,16 +146,7 @@ impl<'f> Frame<'f> {
         // SAFETY: the attachments are in their layouts and cover the area.
         unsafe { device.cmd_begin_rendering(commands, &depth.map_or(info, |depth| info.depth_attachment(depth))) };
         let (frame, pipeline) = (self, vk::Pipeline::null());
-        draw(&mut RasterPass {
-            frame,
-            area,
-            pipeline,
-            corners: 3,
-            bound: None,
-            streams: [None; 3],
-            indices: None,
-            sides: None,
-        })
+        draw(&mut RasterPass { frame, area, pipeline, bound: None, geometry: None, sides: None })
     }
 }
 
@@ -156,6 +162,16 @@ impl RasterPass<'_, '_> {
     /// See [`Frame::upload`].
     pub fn upload<T: Pod>(&mut self, values: &[T]) -> Result<Span> {
         self.frame.upload(values)
+    }
+
+    /// See [`Frame::upload_with`].
+    pub fn upload_with<T: Pod>(&mut self, count: usize, fill: impl FnOnce(&mut [T])) -> Result<Span> {
+        self.frame.upload_with(count, fill)
+    }
+
+    /// Whether a person will read the commands, so that they should be many and labelled.
+    pub fn is_debugged(&self) -> bool {
+        self.frame.gpu.is_debugged()
     }
 
     /// Groups commands under a name in a capture.
@@ -182,13 +198,14 @@ impl RasterPass<'_, '_> {
         rect_2d(rect)
     }
 
-    pub fn viewport(&mut self, viewport: Rect, scissor: Rect) {
-        let (at, size) = (viewport.min.as_vec2(), viewport.size().as_vec2());
+    /// Also the scissor.
+    pub fn viewport(&mut self, area: Rect) {
+        let (at, size) = (area.min.as_vec2(), area.size().as_vec2());
         let viewport = vk::Viewport { x: at.x, y: at.y, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 };
         // SAFETY: both are dynamic in every pipeline.
         unsafe {
             self.frame.gpu.raw().cmd_set_viewport(self.frame.commands, 0, &[viewport]);
-            self.frame.gpu.raw().cmd_set_scissor(self.frame.commands, 0, &[self.checked(scissor)]);
+            self.frame.gpu.raw().cmd_set_scissor(self.frame.commands, 0, &[self.checked(area)]);
         }
     }
 
@@ -222,7 +239,6 @@ impl RasterPass<'_, '_> {
     pub fn bind(&mut self, pipeline: &Pipeline, bound: Option<Bound>) {
         let (device, commands, point) = (self.frame.gpu.raw(), self.frame.commands, vk::PipelineBindPoint::GRAPHICS);
         if std::mem::replace(&mut self.pipeline, pipeline.handle.raw) != pipeline.handle.raw {
-            self.corners = pipeline.corners;
             // SAFETY: a pass makes its pipelines for its own attachments.
             unsafe { device.cmd_bind_pipeline(commands, point, pipeline.handle.raw) };
         }
@@ -246,22 +262,41 @@ impl RasterPass<'_, '_> {
         unsafe { self.frame.gpu.raw().cmd_draw(self.frame.commands, 3, 1, 0, 0) };
     }
 
-    /// Draws 32-bit indices, which the caller has checked against the streams.
-    pub fn draw(&mut self, streams: &[Span], indices: Span, primitives: Range<u32>, instances: Range<u32>) {
-        let (device, commands) = (self.frame.gpu.raw(), self.frame.commands);
-        let (count, first) = (primitives.len() as u32 * self.corners, primitives.start * self.corners);
-        assert!(u64::from(first + count) * 4 <= indices.size, "the primitives lie inside the index buffer");
-        // SAFETY: a mesh's indices are checked when it is made, and instances count what was uploaded.
-        unsafe {
-            for (binding, (bound, &stream)) in (0..).zip(self.streams.iter_mut().zip(streams)) {
-                if bound.replace(stream) != Some(stream) {
-                    device.cmd_bind_vertex_buffers(commands, binding, &[stream.buffer], &[stream.offset]);
-                }
-            }
-            if self.indices.replace(indices) != Some(indices) {
+    /// Binds positions, placements and attributes as streams 0, 1 and 2.
+    pub fn bind_geometry(&mut self, geometry: Geometry, placements: Span) {
+        if self.geometry.replace((geometry, placements)) != Some((geometry, placements)) {
+            let (device, commands, indices) = (self.frame.gpu.raw(), self.frame.commands, geometry.indices);
+            let streams = [geometry.positions, placements, geometry.attributes];
+            let (buffers, offsets) = (streams.map(|span| span.buffer), streams.map(|span| span.offset));
+            // SAFETY: a span lies inside its buffer.
+            unsafe {
+                device.cmd_bind_vertex_buffers(commands, 0, &buffers, &offsets);
                 device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT32);
             }
-            device.cmd_draw_indexed(commands, count, instances.len() as u32, first, 0, instances.start);
+        }
+    }
+
+    /// The command must keep within the bound geometry and placements.
+    pub fn draw(&mut self, command: &DrawCommand) {
+        let DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance } = *command;
+        let (device, commands) = (self.frame.gpu.raw(), self.frame.commands);
+        // SAFETY: `Meshes::command` checks the range, and a mesh's indices are checked when it is made.
+        unsafe {
+            device.cmd_draw_indexed(commands, index_count, instance_count, first_index, first_vertex, first_instance)
+        };
+    }
+
+    /// The same for the first `count` commands of an upload.
+    pub fn draw_indirect(&mut self, commands: Span, count: usize) {
+        let (stride, most) = (size_of::<DrawCommand>(), self.frame.gpu.limits().max_draw_indirect_count as usize);
+        assert!((count * stride) as u64 <= commands.size, "the commands were uploaded");
+        for first in (0..count).step_by(most) {
+            let (device, offset) = (self.frame.gpu.raw(), commands.offset + (first * stride) as u64);
+            let count = (count - first).min(most) as u32;
+            // SAFETY: as for `draw`, and the count is within the device's limit.
+            unsafe {
+                device.cmd_draw_indexed_indirect(self.frame.commands, commands.buffer, offset, count, stride as u32)
+            };
         }
     }
 }

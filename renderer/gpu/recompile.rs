@@ -101,9 +101,9 @@ mod tests {
 
     #[test]
     fn no_shader_needs_more_than_a_usable_device_has() {
-        // Shader, ImageQuery and DerivativeControl, which every device has [Vulkan, "SPIR-V Capabilities"]. There is
+        // Shader, ClipDistance, ImageQuery and DerivativeControl [Vulkan, "SPIR-V Capabilities"]. There is
         // none for subgroups, so nothing can depend on their size or on when they reconverge.
-        const CAPABILITIES: [u32; 3] = [1, 50, 51];
+        const CAPABILITIES: [u32; 4] = [1, 32, 50, 51];
         const OP_CAPABILITY: u32 = 2 << 16 | 17;
         for (shader, _) in SOURCES {
             let buffers = shader.bindings.iter().filter(|used| used.kind == ash::vk::DescriptorType::STORAGE_BUFFER);

@@ -52,7 +52,10 @@ impl Requirements {
         v12: &mut vk::PhysicalDeviceVulkan12Features,
         v13: &mut vk::PhysicalDeviceVulkan13Features,
     ) {
+        v10.draw_indirect_first_instance = vk::TRUE;
         v10.independent_blend = vk::TRUE;
+        v10.multi_draw_indirect = vk::TRUE;
+        v10.shader_clip_distance = vk::TRUE;
         v12.scalar_block_layout = vk::TRUE;
         v13.dynamic_rendering = vk::TRUE;
         v13.synchronization2 = vk::TRUE;

@@ -42,11 +42,18 @@ impl Frame<'_> {
         }
     }
 
-    /// Fills a buffer and seals it, for any later draw to read as vertices or indices.
-    pub(crate) fn fill_geometry(&mut self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
-        self.write(buffer, bytes)?;
-        self.seal_geometry([buffer]);
-        Ok(())
+    /// Copies each upload to its offset in a buffer. No two of them may overlap there.
+    pub(crate) fn scatter(&mut self, buffer: &Buffer, uploads: &[(Span, u64)]) {
+        self.use_buffer(buffer, Access::COPY_TO);
+        self.barrier();
+        for alike in uploads.chunk_by(|a, b| a.0.buffer == b.0.buffer) {
+            let regions = Vec::from_iter(alike.iter().map(|&(from, dst_offset)| {
+                assert!(dst_offset + from.size <= buffer.size(), "a copy fits its destination");
+                vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.size }
+            }));
+            // SAFETY: each region lies inside both buffers.
+            unsafe { self.gpu.raw().cmd_copy_buffer(self.commands, alike[0].0.buffer, buffer.handle.raw, &regions) };
+        }
     }
 
     /// Lets draws read buffers as vertices or indices, until they are next written.

@@ -1,16 +1,15 @@
 //! Draws and lights the surfaces that can be seen through, from back to front.
 
-use super::surfaces::{SurfacePipelines, draw_surfaces};
+use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
 use super::{EnvironmentPass, Layers};
-use crate::assets::Uploaded;
-use crate::batch::Batcher;
+use crate::assets::{Placement, Uploaded};
+use crate::draw::{DrawList, Piece, SurfaceKey};
 use crate::error::Result;
-use crate::gpu::{Buffer, Frame, Groups, Image, LazyPipeline, Pipeline, Sides};
+use crate::gpu::{Buffer, Frame, Groups, Image, LazyPipeline, Pipeline, RasterSpec, Sides};
 use crate::scene::Viewpoint;
 use crate::shaders::{self, BlendedLightsParams, BlendedParams, MAX_LIGHTS, slot};
 use crate::shadow::Mask;
 use crate::space::Aabb;
-use crate::visible::{Piece, SurfaceKey};
 
 /// Beyond this many words of light bits, pieces share their boxes.
 const MOST_WORDS: usize = 1 << 22;
@@ -51,7 +50,8 @@ impl BlendedPass {
 
         let targets = [&layers.lit, &layers.unlit, &layers.optical_depth];
         let (gpu, formats) = (frame.gpu, targets.map(Image::format));
-        let pipelines = |topology| self.pipelines.get(gpu, (&shaders::BLENDED_FRAG, true), (&formats, None), topology);
+        let spec =
+            RasterSpec { fragment: Some(&shaders::BLENDED_FRAG), colors: &formats, blends: true, ..surface_spec() };
         let params = BlendedParams {
             clip_from_relative: viewpoint.clip_from_relative.as_mat4().to_cols_array(),
             ambient: world.scene.ambient(),
@@ -61,7 +61,8 @@ impl BlendedPass {
         };
         let (resources, draws) = (frame.for_draws(&resources), back_to_front(pieces, viewpoint));
         frame.blend("blended", &targets, depth, |pass| {
-            draw_surfaces(pass, (pipelines, &resources), (world, viewpoint), draws, |(_, piece, key)| {
+            let surfaces = Surfaces { gpu, world, viewpoint, pipelines: &self.pipelines, spec, resources: &resources };
+            surfaces.draw(pass, draws, |(_, piece, key)| {
                 (key, BlendedParams { first_word: (piece / per_box * words) as u32, ..params })
             })
         })
@@ -70,7 +71,7 @@ impl BlendedPass {
 
 /// Instances go by their centres. Within one, back faces go before front faces, which is right for a convex shape,
 /// and then pieces by their centres. Each draw has its rank and the index of its piece.
-fn back_to_front(pieces: &[Piece], viewpoint: &Viewpoint) -> Batcher<(usize, usize, SurfaceKey)> {
+fn back_to_front(pieces: &[Piece], viewpoint: &Viewpoint) -> DrawList<(usize, usize, SurfaceKey), Placement> {
     let mut draws = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         let order = |turn: u8| {
@@ -81,10 +82,10 @@ fn back_to_front(pieces: &[Piece], viewpoint: &Viewpoint) -> Batcher<(usize, usi
         draws.push((order(1), index, Sides::Front));
     }
     draws.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("distances are finite"));
-    let mut batcher = Batcher::default();
+    let mut list = DrawList::default();
     for (rank, (_, index, sides)) in draws.into_iter().enumerate() {
-        let Piece { key, triangles, placement, .. } = &pieces[index];
-        batcher.add((rank, index, key.with_sides(sides)), triangles.clone(), *placement);
+        let Piece { key, run, placement, .. } = &pieces[index];
+        list.add((rank, index, key.with_sides(sides)), *run, *placement);
     }
-    batcher
+    list
 }

@@ -3,14 +3,13 @@
 use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
-use super::surfaces::{SurfacePipelines, draw_surfaces};
-use crate::assets::Uploaded;
-use crate::batch::Batcher;
+use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
+use crate::assets::{Placement, Uploaded};
+use crate::draw::{DrawList, SurfaceKey};
 use crate::error::Result;
-use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, Pipeline, Resource};
-use crate::scene::{Topology, Viewpoint};
-use crate::shaders::{GBUFFER_FRAG, slot};
-use crate::visible::SurfaceKey;
+use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, RasterSpec, Resource};
+use crate::scene::Viewpoint;
+use crate::shaders::{GBUFFER_EXACT_FRAG, GBUFFER_FRAG, GBufferParams, slot};
 
 const FORMATS: [Format; 4] =
     [Format::R16G16B16A16_SFLOAT, Format::R16G16B16A16_UNORM, Format::R16G16B16A16_SFLOAT, Format::R32_UINT];
@@ -57,24 +56,24 @@ impl GBuffer {
 pub(crate) struct GBufferPass([SurfacePipelines; 2]);
 
 impl GBufferPass {
-    fn pipeline(&self, gpu: &Gpu, emits: bool, topology: Topology) -> Result<&Pipeline> {
-        self.0[usize::from(emits)].get(gpu, (&GBUFFER_FRAG, false), (&FORMATS, (!emits).then_some(EMISSION)), topology)
-    }
-
     pub fn record(
         &self,
         frame: &mut Frame,
         world: Uploaded,
         viewpoint: &Viewpoint,
-        surfaces: Batcher<SurfaceKey>,
+        surfaces: DrawList<SurfaceKey, Placement>,
         target: &GBuffer,
     ) -> Result<()> {
         let emits = world.scene.emits();
         let colors = [&target.color, &target.normal, &target.emission, &target.receiver];
-        let (gpu, clip_from_relative) = (frame.gpu, viewpoint.clip_from_relative.as_mat4());
+        let (gpu, pipelines) = (frame.gpu, &self.0[usize::from(emits)]);
+        let fragment = Some(if gpu.has_coarse_raster() { &GBUFFER_EXACT_FRAG } else { &GBUFFER_FRAG });
+        let spec = RasterSpec { fragment, colors: &FORMATS, unwritten: (!emits).then_some(EMISSION), ..surface_spec() };
+        let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
+        let params = GBufferParams { clip_from_relative, size: viewpoint.size.as_vec2() };
         frame.raster("gbuffer", &colors, (&target.depth, Load::Clear), |pass| {
-            let pipelines = |topology| self.pipeline(gpu, emits, topology);
-            draw_surfaces(pass, (pipelines, &[]), (world, viewpoint), surfaces, |key| (key, clip_from_relative))
+            Surfaces { gpu, world, viewpoint, pipelines, spec, resources: &[] }
+                .draw(pass, surfaces, |key| (key, params))
         })
     }
 }

@@ -3,14 +3,13 @@
 use ash::vk::{Format, ImageUsageFlags};
 use glam::{DVec2, DVec3, UVec2};
 
-use super::surfaces::{SurfacePipelines, draw_surfaces};
+use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
 use crate::assets::Uploaded;
-use crate::batch::Batcher;
+use crate::draw::{DrawList, visit_pieces};
 use crate::error::Result;
-use crate::gpu::{Frame, Image, ImageSpec, Load, Pending};
+use crate::gpu::{Frame, Image, ImageSpec, Load, Pending, RasterSpec};
 use crate::scene::{InstanceId, Viewpoint};
 use crate::shaders::{PICK_FRAG, PickParams};
-use crate::visible::visit_pieces;
 
 const FORMAT: Format = Format::R32_UINT;
 
@@ -39,17 +38,18 @@ impl Pick {
             return Ok(frame.later(|_| Ok(None)));
         }
         let (gpu, viewpoint) = (frame.gpu, viewpoint.of_pixel(pixel));
-        let pipelines = |topology| self.0.get(gpu, (&PICK_FRAG, false), (&[FORMAT], None), topology);
+        let spec = RasterSpec { fragment: Some(&PICK_FRAG), colors: &[FORMAT], ..surface_spec() };
         let numbers = Image::new(gpu, "pick", ImageSpec::new(UVec2::ONE, FORMAT, ImageUsageFlags::COLOR_ATTACHMENT))?;
         let depth = Image::new(gpu, "pick depth", ImageSpec::depth(UVec2::ONE))?;
 
-        let (mut surfaces, mut drawn) = (Batcher::default(), Vec::new());
+        let (mut surfaces, mut drawn) = (DrawList::default(), Vec::new());
         visit_pieces(world.scene, &viewpoint, |piece| {
-            surfaces.add((piece.key, piece.instance), piece.triangles, piece.placement)
+            surfaces.add((piece.key, piece.instance), piece.run, piece.placement)
         });
         let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
         frame.raster("pick", &[&numbers], (&depth, Load::Clear), |pass| {
-            draw_surfaces(pass, (pipelines, &[]), (world, &viewpoint), surfaces, |(key, instance)| {
+            let one_pixel = Surfaces { gpu, world, viewpoint: &viewpoint, pipelines: &self.0, spec, resources: &[] };
+            one_pixel.draw(pass, surfaces, |(key, instance)| {
                 drawn.push(instance);
                 (key, PickParams { clip_from_relative, number: drawn.len() as u32 - 1 })
             })

@@ -32,7 +32,7 @@ impl Present {
         frame.paint("present", target, |pass| {
             let (bound, area) = (pass.prepare(pipeline, &[(slot::PICTURE, picture.into())])?, Rect::at(origin, size));
             pass.bind(pipeline, Some(bound));
-            pass.viewport(area, area);
+            pass.viewport(area);
             pass.push(pipeline, &PresentParams { origin, decodes: FORMATS[index].1.into() });
             pass.cover();
             Ok(())

@@ -2,72 +2,71 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::hash::Hash;
 
-use ash::vk::Format;
 use bytemuck::{Pod, bytes_of};
 use glam::UVec2;
 
-use crate::assets::{GpuMesh, Uploaded};
-use crate::batch::Batcher;
+use crate::assets::{Placement, Uploaded};
+use crate::draw::{DrawList, SurfaceKey};
 use crate::error::Result;
-use crate::gpu::{Gpu, LazyPipeline, Pipeline, RasterPass, RasterSpec, Resource, Shader};
-use crate::scene::{Topology, Viewpoint};
+use crate::gpu::{Gpu, LazyPipeline, Pipeline, RasterPass, RasterSpec, Resource};
+use crate::scene::Viewpoint;
 use crate::shaders::{Cuts, GBUFFER_VERT, slot};
 use crate::space::Rect;
-use crate::visible::SurfaceKey;
 
-/// A pass's pipelines for triangles, lines and points.
-#[derive(Default)]
-pub(super) struct SurfacePipelines([LazyPipeline; 3]);
-
-impl SurfacePipelines {
-    pub fn get(
-        &self,
-        gpu: &Gpu,
-        (fragment, blends): (&Shader, bool),
-        (colors, unwritten): (&[Format], Option<usize>),
-        topology: Topology,
-    ) -> Result<&Pipeline> {
-        let spec = RasterSpec {
-            vertex: &GBUFFER_VERT,
-            fragment: Some(fragment),
-            streams: GpuMesh::SURFACE,
-            colors,
-            unwritten,
-        };
-        self.0[topology as usize].get(|| Pipeline::primitives(gpu, &spec, topology, blends))
-    }
+/// What every pass of surfaces starts its pipelines from.
+pub(super) fn surface_spec() -> RasterSpec<'static> {
+    RasterSpec::new(&GBUFFER_VERT, Placement::STREAMS)
 }
 
-/// `resources` is what the pipelines bind besides a material. `start` is called before each draw, and gives its state
-/// and its push constants.
-pub(super) fn draw_surfaces<'p, K: Copy + Ord, P: Pod>(
-    pass: &mut RasterPass,
-    (pipelines, resources): (impl Fn(Topology) -> Result<&'p Pipeline>, &[(u32, Resource)]),
-    (Uploaded { scene, assets }, viewpoint): (Uploaded, &Viewpoint),
-    surfaces: Batcher<K>,
-    mut start: impl FnMut(K) -> (SurfaceKey, P),
-) -> Result<()> {
-    let (batches, placements) = surfaces.finish();
-    let (placements, screen) = (pass.upload(&placements)?, Rect::at(UVec2::ZERO, viewpoint.size));
-    let cuts = pass.upload(&[Cuts::around(scene, viewpoint.eye, f64::INFINITY)])?;
-    let shared = [resources, &[(slot::SECTIONS, cuts.into())]].concat();
-    pass.viewport(screen, screen);
-    let (mut materials, mut pushed) = (HashMap::new(), None);
-    for batch in batches {
-        let (key, params) = start(batch.key);
-        let (material, pipeline) = (&scene.materials[key.material], pipelines(scene.meshes[key.mesh].data().topology)?);
-        let bound = match materials.entry(key.material) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => *entry.insert(assets.materials.prepare(pass, pipeline, scene, material, &shared)?),
-        };
-        pass.bind(pipeline, Some(bound));
-        if pushed.replace(params).is_none_or(|before| bytes_of(&before) != bytes_of(&params)) {
-            pass.push(pipeline, &params);
-        }
-        pass.sides(key.sides, key.mirrored);
-        let streams = assets.streams(key.mesh, key.posed, placements);
-        pass.draw(&streams, assets.meshes[key.mesh].indices(), batch.triangles, batch.instances);
+/// A pass's pipelines for triangles, lines and points, each without and with discarding.
+#[derive(Default)]
+pub(super) struct SurfacePipelines([[LazyPipeline; 2]; 3]);
+
+/// One pass of surfaces.
+pub(super) struct Surfaces<'a> {
+    pub gpu: &'a Gpu,
+    pub world: Uploaded<'a>,
+    pub viewpoint: &'a Viewpoint,
+    pub pipelines: &'a SurfacePipelines,
+    /// That of each of the pipelines, but for its topology and whether it discards.
+    pub spec: RasterSpec<'a>,
+    /// What the pipelines bind besides a material and the section planes.
+    pub resources: &'a [(u32, Resource<'a>)],
+}
+
+impl Surfaces<'_> {
+    /// `start` is called once for each key, in order, and gives its state and its push constants.
+    pub fn draw<K: Copy + Ord + Hash, P: Pod>(
+        &self,
+        pass: &mut RasterPass,
+        list: DrawList<K, Placement>,
+        mut start: impl FnMut(K) -> (SurfaceKey, P),
+    ) -> Result<()> {
+        let Uploaded { scene, assets } = self.world;
+        let cuts = pass.upload(&[Cuts::around(scene, self.viewpoint.eye, f64::INFINITY)])?;
+        let shared = [self.resources, &[(slot::SECTIONS, cuts.into())]].concat();
+        pass.viewport(Rect::at(UVec2::ZERO, self.viewpoint.size));
+        let (mut materials, mut pushed) = (HashMap::new(), None);
+        list.record(pass, self.world, |pass, key| {
+            let (key, params) = start(key);
+            let spec = RasterSpec { topology: key.topology, trims: key.discards, ..self.spec };
+            let lazy = &self.pipelines.0[key.topology as usize][usize::from(key.discards)];
+            let (pipeline, material) =
+                (lazy.get(|| Pipeline::raster(self.gpu, &spec))?, &scene.materials[key.material]);
+            let bound = match materials.entry(key.material) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    *entry.insert(assets.materials.prepare(pass, pipeline, scene, material, &shared)?)
+                }
+            };
+            pass.bind(pipeline, Some(bound));
+            if pushed.replace(params).is_none_or(|before| bytes_of(&before) != bytes_of(&params)) {
+                pass.push(pipeline, &params);
+            }
+            pass.sides(key.sides, key.mirrored);
+            Ok(())
+        })
     }
-    Ok(())
 }

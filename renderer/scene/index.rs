@@ -54,6 +54,15 @@ impl SceneIndex {
         &self.placed
     }
 
+    /// Visits each instance for whose box `accept` gives something, with what it gave.
+    pub fn query_with<R>(&self, accept: impl Fn(&Aabb) -> Option<R>, mut visit: impl FnMut(&Placed, R)) {
+        self.bvh.leaves(&accept, |leaf, _| {
+            for placed in &self.placed[leaf] {
+                accept(&placed.bounds).into_iter().for_each(|found| visit(placed, found));
+            }
+        });
+    }
+
     /// Visits each instance whose box `accept` passes.
     pub fn query(&self, accept: impl Fn(&Aabb) -> bool, visit: impl FnMut(&Placed)) {
         self.bvh.query(&self.placed, |placed| placed.bounds, accept, visit);

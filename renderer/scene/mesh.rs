@@ -15,7 +15,7 @@ use crate::space::{Aabb, Bvh};
 const PIECE_PRIMITIVES: usize = 256;
 
 /// What a mesh's indices list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topology {
     /// Triangles, whose front faces wind counter-clockwise.
     #[default]
@@ -82,7 +82,7 @@ impl Mesh {
             Topology::Lines => data.cut::<2>(),
             Topology::Points => data.cut::<1>(),
         };
-        let proxy = if data.topology == Topology::Triangles { Proxy::new(&data, &pieces) } else { Proxy::default() };
+        let proxy = Proxy::new(&data, &pieces);
         Ok(Self { reach: Reach::new(&data), data, pieces, proxy })
     }
 

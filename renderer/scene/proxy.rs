@@ -6,7 +6,7 @@ use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::reorder::Renumbered;
-use super::{MeshData, solid};
+use super::{MeshData, Topology, solid};
 use crate::space::Bvh;
 
 /// The most triangles in a chunk. Borders are never simplified, so chunks at different levels meet without cracks.
@@ -32,25 +32,24 @@ pub(crate) struct Proxy {
 }
 
 impl Proxy {
-    /// A mesh that can be posed gets one level, since a pose may part or stretch any of its vertices.
+    /// A mesh that can be posed gets an empty one, since a pose may part or stretch any of its vertices.
     pub(super) fn new(data: &MeshData, pieces: &Bvh) -> Self {
-        let rigid = data.influences.is_empty() && data.morph_targets.is_empty();
-        let mut welded = data.indices.clone();
-        if rigid {
-            let firsts = solid::weld(&data.positions);
-            welded.iter_mut().for_each(|at| *at = firsts[*at as usize]);
+        if data.topology != Topology::Triangles || !data.influences.is_empty() || !data.morph_targets.is_empty() {
+            return Self::default();
         }
+        let firsts = solid::weld(&data.positions);
+        let welded = Vec::from_iter(data.indices.iter().map(|&at| firsts[at as usize]));
         let mut chunks = Vec::new();
         pieces.groups(
             CHUNK_TRIANGLES,
             |_| Some(()),
             |triangles, ()| {
                 let indices = &welded[3 * triangles.start..3 * triangles.end];
-                chunks.push(if rigid { levels_of(indices, &data.positions) } else { vec![(0.0, indices.to_vec())] });
+                chunks.push(levels_of(indices, &data.positions));
             },
         );
         // Level by level, so that neighbours at one level are one run.
-        let is_solid = rigid && solid::is_solid(welded.as_chunks().0, &data.positions);
+        let is_solid = solid::is_solid(welded.as_chunks().0, &data.positions);
         let mut proxy = Self { indices: Vec::new(), chunks: vec![Vec::new(); chunks.len()], is_solid };
         for depth in 0..chunks.iter().map(Vec::len).max().unwrap_or(0) {
             for (levels, made) in proxy.chunks.iter_mut().zip(&chunks) {
@@ -63,10 +62,10 @@ impl Proxy {
         proxy
     }
 
-    /// The fewest triangles that stand for a chunk within `error`.
-    pub fn simplified(&self, chunk: &Range<usize>, error: f32) -> Range<usize> {
-        let levels = &self.chunks[self.chunks.partition_point(|levels| levels[0].triangles.start < chunk.start)];
-        levels[levels.partition_point(|level| level.error <= error).max(1) - 1].triangles.clone()
+    /// The fewest triangles that stand for a chunk within `error`, unless the proxy is empty.
+    pub fn simplified(&self, chunk: &Range<usize>, error: f32) -> Option<Range<usize>> {
+        let levels = self.chunks.get(self.chunks.partition_point(|levels| levels[0].triangles.start < chunk.start))?;
+        Some(levels[levels.partition_point(|level| level.error <= error).max(1) - 1].triangles.clone())
     }
 }
 
@@ -109,7 +108,7 @@ mod tests {
             |_| Some(()),
             |chunk, ()| {
                 let error = 0.02 * rng.f32();
-                for corners in &mesh.proxy.indices.as_chunks::<3>().0[mesh.proxy.simplified(&chunk, error)] {
+                for corners in &mesh.proxy.indices.as_chunks::<3>().0[mesh.proxy.simplified(&chunk, error).unwrap()] {
                     let [a, b, c] = corners.map(|at| mesh.data().positions[at as usize]);
                     assert!(((a + b + c) / 3.0).length() > 1.0 - 2.0 * error - 0.002);
                     let [a, b, c] = [a, b, c].map(|point| (point * 1e4).round().as_ivec3().to_array());

@@ -94,11 +94,11 @@ impl ShadowSystem {
     fn record_passes(
         &mut self,
         frame: &mut Frame,
-        Uploaded { scene, assets }: Uploaded,
+        world: Uploaded,
         receivers: &Receivers,
         settings: &ShadowSettings,
     ) -> Result<Pending<ShadowStats>> {
-        let (gpu, viewpoint, passes) = (frame.gpu, &receivers.viewpoint, &*self.passes);
+        let (scene, gpu, viewpoint, passes) = (world.scene, frame.gpu, &receivers.viewpoint, &*self.passes);
         // Put back only once its plan has been carried out.
         let mut planner = self.planner.take().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner);
         receivers.check()?;
@@ -126,12 +126,11 @@ impl ShadowSystem {
         };
         let receivers = &Receivers { normals: Some(normals), ..*receivers };
         passes.mask.bin(frame, mask, receivers)?;
-        let changed = Vec::from_iter(plan.updates.iter().map(|update| (update.changed, update.slot_side)));
-        passes.faces.record(frame, (scene, assets), plan.updates, &mask.atlas)?;
-        passes.pyramid.record(frame, mask, &changed)?;
+        let triangles = passes.faces.record(frame, world, &plan.jobs, &mask.atlas, settings.shortcuts)?;
+        passes.pyramid.record(frame, mask, &plan.jobs)?;
         passes.mask.fill(frame, mask, receivers)?;
 
-        let planned = ShadowStats { memory_bytes: mask.atlas.bytes() + mask.storage.bytes(), ..plan.stats };
+        let planned = ShadowStats { triangles, memory_bytes: mask.atlas.bytes() + mask.storage.bytes(), ..plan.stats };
         let counters = frame.read_buffer(&mask.tables.counters)?;
         self.planner = Some((planner, frame.fate()));
         Ok(frame.later(move |finished| Ok(with_counts(planned, finished.read(counters)[0]))))

@@ -4,10 +4,10 @@ use glam::{UVec2, Vec4};
 
 use super::{Receivers, ShadowSettings, ShadowSystem};
 use crate::demo::Demo;
+use crate::draw::Visible;
 use crate::gpu::{Frame, Gpu, GpuOptions, Pipeline, Queue};
 use crate::passes::{DebugView, GBuffer, GBufferPass, debug_view};
 use crate::shaders::DEBUG_VIEW_COMP;
-use crate::visible::Visible;
 use crate::{Assets, Picture};
 
 #[test]

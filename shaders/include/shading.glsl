@@ -3,7 +3,6 @@
 #define SHADING_GLSL
 #include "brdf.glsl"
 #include "surface.glsl"
-#include "topology.glsl"
 
 struct Fragment {
     Surface surface;

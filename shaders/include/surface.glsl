@@ -3,6 +3,7 @@
 #define SURFACE_GLSL
 #include "material.glsl"
 #include "sections.glsl"
+#include "variant.glsl"
 
 layout(binding = 19) uniform Sections { Cuts cuts; };
 
@@ -15,6 +16,7 @@ layout(location = 4) in vec4 tangent;
 layout(location = 5) in float tangent_plane;
 
 void discard_if_absent() {
+    if (trims() == 0u) return;
     if (is_hole(uvs, color.a, material.alpha_cutoff)) discard;
     DISCARD_IF_CUT(cuts, relative_receives.xyz);
 }

@@ -59,7 +59,7 @@ fn a_capture_reads_like_the_design_and_replays_to_the_rendered_picture() {
 
     let has = |names: &[String], wanted: &str| names.iter().any(|name| name.starts_with(wanted));
     assert!(has(&replay.textures, "shadow atlas") && replay.buffers.contains(&"shadow mask".into()), "{replay:?}");
-    assert!(has(&replay.buffers, "mesh square"), "{replay:?}");
+    assert!(replay.has("shadow faces/light 0 west/face -Y/mesh square") && replay.has("gbuffer/mesh square"));
     // RenderDoc's own names, for what has none.
     assert!(!has(&replay.textures, "2D ") && !has(&replay.buffers, "Buffer "), "{replay:?}");
     assert!(replay.sources.is_empty());

@@ -44,6 +44,8 @@ impl Glsl<'_> {
         options.set_include_callback(|name, _, from, _| {
             let path = Path::new(from).with_file_name(name);
             let content = if name == HEADER { ascii(self.header) } else { ascii(&read(&path)?) };
+            // A variant includes a whole shader, and only one of them may give the version.
+            let content = content.replacen("#version", "// #version", 1);
             Ok(ResolvedInclude { resolved_name: path.display().to_string(), content })
         });
         let (source, stage) = (ascii(&read(path)?), stage_of(path).ok_or("it is not a shader")?);

@@ -3,58 +3,84 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use slotmap::SecondaryMap;
+use glam::UVec2;
 
 use super::Atlas;
-use crate::assets::{Assets, GpuMesh};
-use crate::batch::Batcher;
+use super::casters::{CasterKey, Casters, Culler, Culling};
+use crate::assets::{CasterPlacement, Uploaded};
 use crate::error::Result;
-use crate::gpu::{Bound, Frame, Gpu, Load, PassKind, Pipeline, RasterPass, RasterSpec, Sides};
-use crate::scene::{MaterialId, Scene};
-use crate::shaders::{FACES_CUTOUT_FRAG, FACES_CUTOUT_VERT, FACES_VERT};
-use crate::shadow::plan::{CasterKey, FaceUpdate};
+use crate::gpu::{Bound, Frame, Gpu, LazyPipeline, Load, PassKind, Pipeline, RasterPass, RasterSpec, Sides, Span};
+use crate::scene::MaterialId;
+use crate::shaders::{self, CasterFace, CasterParams, slot};
+use crate::shadow::Shortcuts;
+use crate::shadow::plan::{FaceJob, Lens, LightJobs};
+use crate::space::Rect;
 
 pub(in crate::shadow) struct FacesPass {
     solid: Pipeline,
-    cutout: Pipeline,
+    /// Without and with trimming.
+    shaded: [LazyPipeline; 2],
 }
 
-/// What the draws of one pass share.
+/// What the draws of a frame's two passes share.
 struct Painter<'a> {
+    gpu: &'a Gpu,
     pipelines: &'a FacesPass,
-    scene: &'a Scene,
-    assets: &'a Assets,
+    world: Uploaded<'a>,
+    culling: Culling<'a>,
+    lights: &'a [LightJobs],
+    /// A `CasterFace` for each job, in order.
+    records: Span,
+    atlas_size: UVec2,
     materials: HashMap<MaterialId, Bound>,
+    triangles: u64,
 }
 
 impl FacesPass {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let pipeline = |vertex, fragment, streams| {
-            Pipeline::raster(gpu, &RasterSpec { vertex, fragment, streams, colors: &[], unwritten: None })
-        };
-        Ok(Self {
-            solid: pipeline(&FACES_VERT, None, GpuMesh::SOLID)?,
-            cutout: pipeline(&FACES_CUTOUT_VERT, Some(&FACES_CUTOUT_FRAG), GpuMesh::CUTOUT)?,
-        })
+        let solid = Pipeline::raster(gpu, &RasterSpec::new(&shaders::FACES_VERT, CasterPlacement::SOLID_STREAMS))?;
+        Ok(Self { solid, shaded: Default::default() })
     }
 
+    fn shaded(&self, gpu: &Gpu, trims: bool) -> Result<&Pipeline> {
+        let fragment = if gpu.has_coarse_raster() { &shaders::FACES_EXACT_FRAG } else { &shaders::FACES_CUTOUT_FRAG };
+        let spec = RasterSpec::new(&shaders::FACES_CUTOUT_VERT, CasterPlacement::CUTOUT_STREAMS);
+        self.shaded[usize::from(trims)]
+            .get(|| Pipeline::raster(gpu, &RasterSpec { fragment: Some(fragment), trims, ..spec }))
+    }
+
+    /// Carries the jobs out with the scene's casters. Gives the number of triangles that it drew.
     pub fn record(
         &self,
         frame: &mut Frame,
-        (scene, assets): (&Scene, &Assets),
-        mut updates: Vec<FaceUpdate>,
+        world: Uploaded,
+        lights: &[LightJobs],
         atlas: &Atlas,
-    ) -> Result<()> {
-        let mut painter = Painter { pipelines: self, scene, assets, materials: HashMap::new() };
-        if updates.iter().any(|update| update.clears) {
+        shortcuts: Shortcuts,
+    ) -> Result<u64> {
+        let (gpu, scene, index) = (frame.gpu, world.scene, world.scene.index());
+        let jobs = || lights.iter().flat_map(|light| &light.faces);
+        let records = lights.iter().flat_map(|light| light.faces.iter().map(|job| record_of(&light.lens, job)));
+        let mut painter = Painter {
+            gpu,
+            pipelines: self,
+            world,
+            culling: Culling { scene, index: &index, culls: shortcuts.culling, shades_all: gpu.has_coarse_raster() },
+            lights,
+            records: frame.upload(&Vec::from_iter(records))?,
+            atlas_size: atlas.depth.size(),
+            materials: HashMap::new(),
+            triangles: 0,
+        };
+        if jobs().any(|job| job.clears) {
             frame.raster("shadow faces", &[], (&atlas.depth, Load::Keep), |pass| {
                 // Clears between draws would each end a batch.
-                pass.clear_depth(updates.iter().filter(|update| update.clears).map(|update| update.region));
-                painter.draw_layer(pass, &mut updates, |update| &mut update.resting)
+                pass.clear_depth(jobs().filter(|job| job.clears).map(|job| job.region));
+                painter.draw_layer(pass, |culler, casters| culler.add_resting(casters))
             })?;
         }
-        let saves = Vec::from_iter(updates.iter().filter_map(|update| update.save));
-        let restores = Vec::from_iter(updates.iter().filter_map(|update| update.restore));
+        let saves = Vec::from_iter(jobs().filter_map(|job| job.save));
+        let restores = Vec::from_iter(jobs().filter_map(|job| job.restore));
         if !(saves.is_empty() && restores.is_empty()) {
             frame.pass("shadow cache", PassKind::Transfer, |frame| {
                 frame.copy_rects(&atlas.depth, &atlas.cache, &saves);
@@ -62,71 +88,75 @@ impl FacesPass {
                 Ok(())
             })?;
         }
-        if updates.iter().any(|update| !update.moving.is_empty()) {
+        // A mover is drawn whole. Outside what changed, that only writes again the depth which is there.
+        if jobs().any(|job| !job.movers.is_empty()) {
             frame.raster("moving casters", &[], (&atlas.depth, Load::Keep), |pass| {
-                painter.draw_layer(pass, &mut updates, |update| &mut update.moving)
+                painter.draw_layer(pass, |culler, casters| culler.add_moving(casters))
             })?;
         }
-        Ok(())
+        Ok(painter.triangles)
+    }
+}
+
+fn record_of(lens: &Lens, job: &FaceJob) -> CasterFace {
+    CasterFace {
+        radius_m: lens.radius_m,
+        sun_m: lens.sun_m().unwrap_or(0.0),
+        centre: job.window.centre,
+        tangent: job.window.half,
+        cuts: lens.cuts.turned(lens.basis(job.index).view_from_relative()),
     }
 }
 
 impl Painter<'_> {
-    fn draw_layer(
-        &mut self,
-        pass: &mut RasterPass,
-        updates: &mut [FaceUpdate],
-        layer: impl Fn(&mut FaceUpdate) -> &mut Batcher<CasterKey>,
-    ) -> Result<()> {
-        let lights = self.scene.lights().enumerate().map(|(number, (id, light))| (id, (number, &light.name)));
-        let lights = SecondaryMap::from_iter(lights);
-        for faces in updates.chunk_by_mut(|a, b| a.light == b.light) {
-            let (number, name) = lights[faces[0].light];
+    /// All faces share their draws, but under a debugger each has its own, labelled by light and face.
+    fn draw_layer(&mut self, pass: &mut RasterPass, layer: impl Fn(&Culler, &mut Casters)) -> Result<()> {
+        pass.viewport(Rect::at(UVec2::ZERO, self.atlas_size));
+        pass.push(&self.pipelines.solid, &CasterParams { atlas_size: self.atlas_size.as_vec2() });
+        let (mut shared, mut first_record) = (Casters::default(), 0);
+        for LightJobs { light, number, lens, faces } in self.lights {
+            let mut jobs = faces.iter().zip(first_record..);
+            first_record += faces.len() as u32;
+            if !pass.is_debugged() {
+                layer(&Culler::new(self.culling, lens, jobs), &mut shared);
+                shared.check()?;
+                continue;
+            }
+            let name = self.world.scene.light(*light).map_or("", |light| &light.name);
             pass.labelled(format!("light {number} {name}").trim_end(), |pass| {
-                faces.iter_mut().try_for_each(|face| {
-                    let casters = std::mem::take(layer(face));
-                    if casters.is_empty() {
+                jobs.try_for_each(|(job, record)| {
+                    let mut own = Casters::default();
+                    layer(&Culler::new(self.culling, lens, [(job, record)]), &mut own);
+                    if own.is_empty() {
                         Ok(())
                     } else {
-                        pass.labelled(face.name, |pass| self.draw(pass, face, casters))
+                        pass.labelled(lens.face_name(job.index), |pass| self.draw(pass, own))
                     }
                 })
             })?;
         }
-        Ok(())
+        self.draw(pass, shared)
     }
 
-    fn draw(&mut self, pass: &mut RasterPass, face: &FaceUpdate, casters: Batcher<CasterKey>) -> Result<()> {
-        let (batches, placements) = casters.finish();
-        let (placements, FacesPass { solid, cutout }) = (pass.upload(&placements)?, self.pipelines);
-        pass.viewport(face.region, face.changed);
-        pass.push(solid, &face.params);
-        for batch in batches {
-            match batch.key.one_sided {
-                Some(mirrored) => pass.sides(Sides::Front, mirrored),
-                None => pass.sides(Sides::Both, false),
-            }
-            let mesh = &self.assets.meshes[batch.key.mesh];
-            let streams = self.assets.streams(batch.key.mesh, batch.key.posed, placements);
-            if let Some(id) = batch.key.cutout {
-                let bound = match self.materials.entry(id) {
-                    Entry::Occupied(entry) => *entry.get(),
-                    Entry::Vacant(entry) => *entry.insert(self.assets.materials.prepare(
-                        pass,
-                        cutout,
-                        self.scene,
-                        &self.scene.materials[id],
-                        &[],
-                    )?),
-                };
-                pass.bind(cutout, Some(bound));
-                pass.draw(&streams, mesh.indices(), batch.triangles, batch.instances);
-            } else {
-                pass.bind(solid, None);
-                let indices = if batch.key.posed.is_some() { mesh.indices() } else { mesh.proxy_indices() };
-                pass.draw(&streams[..2], indices, batch.triangles, batch.instances);
-            }
-        }
-        Ok(())
+    fn draw(&mut self, pass: &mut RasterPass, casters: Casters) -> Result<()> {
+        let Uploaded { scene, assets } = self.world;
+        self.triangles += casters.primitive_count();
+        casters.record(pass, self.world, |pass, CasterKey { shaded, trims, one_sided }| {
+            pass.sides(if one_sided.is_some() { Sides::Front } else { Sides::Both }, one_sided.unwrap_or(false));
+            let Some(id) = shaded else {
+                pass.bind(&self.pipelines.solid, None);
+                return Ok(());
+            };
+            let (pipeline, records) =
+                (self.pipelines.shaded(self.gpu, trims)?, [(slot::CASTER_FACES, self.records.into())]);
+            let bound = match self.materials.entry(id) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    *entry.insert(assets.materials.prepare(pass, pipeline, scene, &scene.materials[id], &records)?)
+                }
+            };
+            pass.bind(pipeline, Some(bound));
+            Ok(())
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The shadow system's passes, each beside the shader of the same name.
 
+mod casters;
 mod faces;
 mod mask;
 mod normals;

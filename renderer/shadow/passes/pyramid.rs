@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Groups, PassKind, Pipeline};
 use crate::shaders::{CELL, PYRAMID_COMP, PyramidJob, PyramidParams, slot};
 use crate::shadow::Mask;
-use crate::space::Rect;
+use crate::shadow::plan::LightJobs;
 
 pub(in crate::shadow) struct PyramidPass(Pipeline);
 
@@ -13,17 +13,20 @@ impl PyramidPass {
         Pipeline::compute(gpu, &PYRAMID_COMP).map(Self)
     }
 
-    /// Each changed rectangle comes with the side of its face's slot. A face's coarsest cells are a quarter of that.
-    pub fn record(&self, frame: &mut Frame, mask: &Mask, changed: &[(Rect, u32)]) -> Result<()> {
-        if changed.is_empty() {
+    /// A face's coarsest cells are a quarter of its slot's side.
+    pub fn record(&self, frame: &mut Frame, mask: &Mask, lights: &[LightJobs]) -> Result<()> {
+        if lights.is_empty() {
             return Ok(());
         }
         frame.pass("pyramid", PassKind::Compute, |frame| {
             for level in 0.. {
                 let (side, mut cells) = (CELL << level, 0);
-                let at_level = changed.iter().filter(|(_, slot_side)| level == 0 || side <= slot_side / 4);
-                let jobs = Vec::from_iter(at_level.map(|(rect, _)| {
-                    let (rect, first) = (rect.cells(side), cells);
+                let at_level = lights
+                    .iter()
+                    .flat_map(|light| &light.faces)
+                    .filter(|face| level == 0 || side <= face.slot_side / 4);
+                let jobs = Vec::from_iter(at_level.map(|face| {
+                    let (rect, first) = (face.changed.cells(side), cells);
                     cells += rect.area() as u32;
                     PyramidJob { first, origin: rect.min, width: rect.size().x }
                 }));

@@ -71,6 +71,9 @@ pub(super) struct Changes {
     casters: SecondaryMap<InstanceId, Caster>,
     changes: Vec<Change>,
     bvh: Bvh,
+    /// The casters that count as moving, with their boxes.
+    moving: Vec<(InstanceId, Aabb)>,
+    moving_bvh: Bvh,
 }
 
 impl Changes {
@@ -85,6 +88,14 @@ impl Changes {
             self.seen = now;
         }
         self.bvh = Bvh::of_boxes(&mut self.changes, Change::bounds);
+
+        let mut ids =
+            Vec::from_iter(self.moving.iter().map(|(id, _)| *id).chain(self.changes.iter().map(|new| new.id)));
+        ids.sort_unstable();
+        ids.dedup();
+        self.moving =
+            ids.into_iter().filter(|&id| self.is_moving(id)).map(|id| (id, self.casters[id].bounds)).collect();
+        self.moving_bvh = Bvh::of_boxes(&mut self.moving, |(_, bounds)| *bounds);
     }
 
     fn compare(&mut self, scene: &Scene, index: &SceneIndex, assets_changed: bool) {
@@ -117,6 +128,13 @@ impl Changes {
 
     pub fn is_moving(&self, id: InstanceId) -> bool {
         self.casters.get(id).is_some_and(|caster| caster.moving_until > self.frame)
+    }
+
+    /// The moving casters whose boxes `accept` passes.
+    pub fn moving_within(&self, accept: impl Fn(&Aabb) -> bool) -> Vec<&(InstanceId, Aabb)> {
+        let mut found = Vec::new();
+        self.moving_bvh.query(&self.moving, |(_, bounds)| *bounds, accept, |caster| found.push(caster));
+        found
     }
 
     /// This frame's changes whose boxes `accept` passes.

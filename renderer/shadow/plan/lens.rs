@@ -7,10 +7,10 @@ use crate::shaders::Cuts;
 use crate::space::Aabb;
 
 /// A narrow spot's one face is the +Z face of a cube that is turned to suit it.
-pub(super) const SPOT_FACE: usize = 4;
+pub(in crate::shadow) const SPOT_FACE: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Optics {
+pub(in crate::shadow) enum Optics {
     Cube,
     /// Its axes, and the tangent of its face's half-angle.
     Spot(Basis, f32),
@@ -21,7 +21,7 @@ pub(super) enum Optics {
 
 /// All that a light's faces depend on, besides their windows and sizes and the casters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Lens {
+pub(in crate::shadow) struct Lens {
     /// For a sun, the middle of the scene.
     pub position: DVec3,
     pub range_m: f64,
@@ -33,7 +33,7 @@ pub(super) struct Lens {
 
 /// A rectangle of tangents.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tangents {
+pub(in crate::shadow) struct Tangents {
     pub low: Vec2,
     pub high: Vec2,
 }
@@ -70,6 +70,15 @@ impl Lens {
 
     pub fn sun_m(&self) -> Option<f32> {
         if let Optics::Sun(_, distance) = self.optics { Some(distance) } else { None }
+    }
+
+    /// A face's label in a capture.
+    pub fn face_name(&self, face: usize) -> &'static str {
+        match self.optics {
+            Optics::Cube => ["face +X", "face -X", "face +Y", "face -Y", "face +Z", "face -Z"][face],
+            Optics::Spot(..) => "spot face",
+            Optics::Sun(..) => ["cascade 0", "cascade 1", "cascade 2", "cascade 3", "cascade 4", "cascade 5"][face],
+        }
     }
 
     /// What a face covers unless it is cropped.
@@ -143,6 +152,6 @@ impl Lens {
 }
 
 /// The faces whose bits are set.
-pub(super) fn faces_in(bits: u32) -> impl Iterator<Item = usize> {
+pub(in crate::shadow) fn faces_in(bits: u32) -> impl Iterator<Item = usize> {
     (0..6).filter(move |face| bits & 1 << face != 0)
 }

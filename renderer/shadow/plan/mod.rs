@@ -1,31 +1,29 @@
 //! Plans a frame's faces on the CPU: which are needed, how large, where, and what must be drawn into them.
 //! It knows nothing of Vulkan, and needs nothing back from the device.
 
-mod casters;
 mod changes;
 mod demand;
 mod face;
+mod jobs;
 mod lens;
 mod resolution;
 mod sizes;
 mod slots;
 mod source;
-mod update;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use glam::{DVec3, UVec2, Vec2};
 
-pub(super) use casters::CasterKey;
 use changes::Changes;
 use face::Face;
-use lens::{Lens, Optics, SPOT_FACE, faces_in};
+pub(super) use jobs::{FaceJob, LightJobs};
+pub(super) use lens::{Lens, Tangents, faces_in};
+use lens::{Optics, SPOT_FACE};
 pub use resolution::{FaceResolution, SideLimit};
 use slots::Slots;
 use source::Source;
-pub(super) use update::FaceUpdate;
-use update::Updater;
 
 use super::{ShadowSettings, ShadowStats};
 use crate::atlas::{Layout, PlacedFace, PlacedLight, Window};
@@ -48,8 +46,8 @@ pub(super) struct Plan {
     /// Those that reach the view.
     pub lights: (Vec<LightId>, Vec<LightData>),
     pub faces: Vec<FaceData>,
-    /// Each light's are together.
-    pub updates: Vec<FaceUpdate>,
+    /// For the lights that have any.
+    pub jobs: Vec<LightJobs>,
     pub stats: ShadowStats,
 }
 
@@ -112,24 +110,24 @@ impl Planner {
         self.release(|id, _, _| scene.light(id).is_none());
         self.allocate(&needs, settings.quality.preset().detail)?;
 
-        let culling = settings.shortcuts.culling;
-        let mut updater = Updater { scene, index: &index, changes: &self.changes, cache: &mut self.cache, culling };
-        let updates = Vec::from_iter(self.held.iter_mut().flat_map(|(&id, held)| updater.update(id, held)).flatten());
+        let all =
+            self.held.iter_mut().map(|(&id, held)| jobs::bring_up_to_date(id, held, &self.changes, &mut self.cache));
+        let jobs = Vec::from_iter(all.filter(|light| !light.faces.is_empty()));
         self.release(|_, _, face| !face.drawn);
         self.held.retain(|_, held| held.faces.iter().any(Option::is_some));
 
+        let drawn = jobs.iter().flat_map(|light| &light.faces);
         let stats = ShadowStats {
             shadowed_lights: self.held.values().filter(|held| held.used != 0).count() as u64,
-            faces_drawn: updates.len() as u64,
-            faces_cached: (needs.len() - updates.len()) as u64,
-            triangles: updates.iter().map(|face| face.resting.triangle_count() + face.moving.triangle_count()).sum(),
-            texels_drawn: updates.iter().map(|face| face.changed.area()).sum(),
+            faces_drawn: drawn.clone().count() as u64,
+            faces_cached: (needs.len() - drawn.clone().count()) as u64,
+            texels_drawn: drawn.map(|face| face.changed.area()).sum(),
             ..ShadowStats::default()
         };
         let mut faces = Vec::new();
         let lights = sources.iter().map(|source| (source.id, self.record_of(source, &mut faces))).unzip();
         self.needs = needs;
-        Ok(Plan { lights, faces, updates, stats })
+        Ok(Plan { lights, faces, jobs, stats })
     }
 
     /// Marks the faces that are in use, and lists each with the side that it deserves.

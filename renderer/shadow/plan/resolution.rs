@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::Planner;
 use super::sizes::{KEPT, nearest_side};
 use super::slots::LARGEST;
-use super::update::face_name;
 use crate::atlas::Region;
 
 /// The side that a face got, and why.
@@ -70,7 +69,7 @@ impl Planner {
         let is_full = faces.clone().any(|(need, _, face)| need.side.min(LARGEST as f32) >= KEPT.end * face.side as f32);
         Vec::from_iter(faces.map(|(need, held, face)| FaceResolution {
             light: held.number,
-            face: face_name(&held.lens, need.index),
+            face: held.lens.face_name(need.index),
             region: face.region(),
             deserved: need.unlimited_side,
             limit: SideLimit::of(face.side, (need.unlimited_side, need.side), is_full),

@@ -1,25 +1,23 @@
 //! What the camera may see: opaque and blended surfaces, and the boxes that shadows may fall on.
 
-use std::ops::Range;
-
 use glam::{DAffine3, DVec3};
 
+use super::{DrawList, Run};
 use crate::assets::Placement;
-use crate::batch::Batcher;
 use crate::gpu::Sides;
-use crate::scene::{InstanceId, MaterialId, MeshId, Scene, Viewpoint};
+use crate::scene::{AlphaMode, InstanceId, MaterialId, Scene, Topology, Viewpoint};
 use crate::shaders::Cuts;
 use crate::space::Aabb;
 
 /// The state that a draw of a surface needs. Near ones come first, so that hidden pixels are seldom shaded.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SurfaceKey {
     /// Coarse, so that instances at like distances still share a draw.
     remoteness: i32,
+    pub topology: Topology,
+    /// Whether holes or a section plane may remove some of its fragments.
+    pub discards: bool,
     pub material: MaterialId,
-    pub mesh: MeshId,
-    /// The instance, if it has vertices of its own.
-    pub posed: Option<InstanceId>,
     pub mirrored: bool,
     pub sides: Sides,
 }
@@ -33,7 +31,7 @@ impl SurfaceKey {
 #[derive(Default)]
 pub(crate) struct Visible {
     /// The opaque ones.
-    pub surfaces: Batcher<SurfaceKey>,
+    pub surfaces: DrawList<SurfaceKey, Placement>,
     pub blended: Vec<Piece>,
     pub receivers: Vec<Aabb>,
     /// Whether any surface may show its colour unlit.
@@ -45,7 +43,7 @@ pub(crate) struct Piece {
     pub instance: InstanceId,
     pub instance_centre: DVec3,
     pub key: SurfaceKey,
-    pub triangles: Range<usize>,
+    pub run: Run,
     pub placement: Placement,
     /// In the world.
     pub bounds: Aabb,
@@ -54,18 +52,29 @@ pub(crate) struct Piece {
     may_be_unlit: bool,
 }
 
+impl Piece {
+    fn join(&mut self, next: &Self) -> bool {
+        (self.instance, self.key) == (next.instance, next.key) && self.run.join(next.run)
+    }
+}
+
 impl Visible {
     pub fn find(scene: &Scene, viewpoint: &Viewpoint) -> Self {
         let mut visible = Self::default();
+        // The last opaque piece, which the next may go on from.
+        let mut open: Option<Piece> = None;
         visit_pieces(scene, viewpoint, |piece| {
             visible.receivers.extend(piece.receives.then_some(piece.bounds));
             visible.has_unlit |= piece.may_be_unlit;
             if piece.blended {
                 visible.blended.push(piece);
-            } else {
-                visible.surfaces.add(piece.key, piece.triangles, piece.placement);
+            } else if !open.as_mut().is_some_and(|open| open.join(&piece))
+                && let Some(closed) = open.replace(piece)
+            {
+                visible.surfaces.add(closed.key, closed.run, closed.placement);
             }
         });
+        open.into_iter().for_each(|last| visible.surfaces.add(last.key, last.run, last.placement));
         visible
     }
 }
@@ -80,12 +89,13 @@ pub(crate) fn visit_pieces(scene: &Scene, viewpoint: &Viewpoint, mut visit: impl
         let (mesh, material) = (&scene.meshes[instance.mesh], &scene.materials[instance.material]);
         let transform = (relative_from_world * instance.world_from_object).as_affine3a();
         // A section plane may lay the instance open, so that its back faces show.
-        let both = mesh.triangle_count() > 0 && (material.double_sided || cuts.touch(&relative(&placed.bounds)));
+        let is_cut = cuts.touch(&relative(&placed.bounds));
+        let both = mesh.triangle_count() > 0 && (material.double_sided || is_cut);
         let key = SurfaceKey {
             remoteness: 0,
+            topology: mesh.data().topology,
+            discards: is_cut || matches!(material.alpha, AlphaMode::Mask { .. }),
             material: instance.material,
-            mesh: instance.mesh,
-            posed: instance.deformation().map(|_| placed.id),
             mirrored: instance.is_mirrored(),
             sides: if both { Sides::Both } else { Sides::Front },
         };
@@ -97,7 +107,7 @@ pub(crate) fn visit_pieces(scene: &Scene, viewpoint: &Viewpoint, mut visit: impl
                 instance: placed.id,
                 instance_centre: placed.bounds.centre(),
                 key: SurfaceKey { remoteness, ..key },
-                triangles,
+                run: Run::new(instance.mesh, instance.deformation().map(|_| placed.id), triangles),
                 placement,
                 bounds,
                 receives: instance.receives_shadow,
