@@ -3,6 +3,7 @@
 // Each sample is a whole program, with a `main` and its own copy of the common modules.
 #![allow(clippy::duplicate_mod)]
 
+mod capture;
 mod editing;
 mod frames;
 mod memory;
