@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use ash::khr::surface;
+use ash::prelude::VkResult;
 use ash::vk::{self, Format};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 
 use super::instance::Instance;
 use crate::error::{During, Error, Result};
@@ -30,7 +31,7 @@ impl Surface {
         let extensions = ash_window::enumerate_required_extensions(display).during(OBJECT)?;
         let instance = Arc::new(Instance::new(validate, extensions)?);
         // SAFETY: the surface keeps the window and the instance alive.
-        let raw = unsafe { ash_window::create_surface(instance.entry(), &instance.raw, display, handle, None) };
+        let raw = unsafe { create(&instance, display, handle) };
         let functions = surface::Instance::new(instance.entry(), &instance.raw);
         Ok(Self { raw: raw.during(OBJECT)?, instance, functions, _window: window })
     }
@@ -54,6 +55,24 @@ impl Surface {
         // SAFETY: the device suits the surface.
         unsafe { self.functions.get_physical_device_surface_capabilities(device, self.raw) }.during(OBJECT)
     }
+}
+
+/// # Safety
+/// The window, its display and the instance must outlive the surface.
+unsafe fn create(instance: &Instance, display: RawDisplayHandle, window: RawWindowHandle) -> VkResult<vk::SurfaceKHR> {
+    // ash-window replaces the view's layer with one whose scale is set once, and so is wrong on a display of another
+    // density. This one follows the view's size and scale.
+    #[cfg(target_os = "macos")]
+    if let RawWindowHandle::AppKit(window) = window {
+        // SAFETY: the view is alive, and keeps the layer. Off the main thread, asking for the layer panics.
+        return unsafe {
+            let layer = raw_window_metal::Layer::from_ns_view(window.ns_view);
+            let info = vk::MetalSurfaceCreateInfoEXT::default().layer(layer.as_ptr().as_ptr());
+            ash::ext::metal_surface::Instance::new(instance.entry(), &instance.raw).create_metal_surface(&info, None)
+        };
+    }
+    // SAFETY: the caller's promise.
+    unsafe { ash_window::create_surface(instance.entry(), &instance.raw, display, window, None) }
 }
 
 impl Drop for Surface {
