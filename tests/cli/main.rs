@@ -1,6 +1,7 @@
 //! The `antumbra` binary, run as a user runs it. Every frame is drawn under the validation layer.
 
 mod atlas;
+mod baseline;
 mod bench;
 mod capture;
 mod compare;
@@ -8,6 +9,7 @@ mod compare;
 mod desktop;
 mod devices;
 mod failures;
+mod formats;
 mod render;
 mod scenes;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! `antumbra bench`: times frames and their passes.
 
 mod report;
+mod settings;
 mod table;
 mod trace;
 
@@ -79,8 +80,9 @@ impl Bench {
         let mut rig = Rig::new(&self.options)?;
         let light = self.light.map(|index| rig.stage.light(index)).transpose()?;
 
+        let setup = self.setup(&rig);
         let samples = self.measure(&mut rig)?;
-        let report = Report::new(self.setup(&rig), &samples);
+        let report = Report::new(setup, &samples);
         let mut files = Vec::new();
         if let Some(json) = json {
             files.push((json, serde_json::to_vec_pretty(&report)?));
@@ -135,6 +137,7 @@ impl Bench {
             size: frame.size,
             quality: format!("{:?}", frame.quality).to_lowercase(),
             animated: self.animate,
+            settings: settings::of(self, rig),
         }
     }
 }

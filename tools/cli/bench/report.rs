@@ -11,9 +11,10 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Sample;
+use super::settings::Settings;
 
 /// What was measured, and on what. Two runs compare fairly when these are equal.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub device: String,
     pub software: bool,
@@ -23,6 +24,9 @@ pub struct Setup {
     pub size: UVec2,
     pub quality: String,
     pub animated: bool,
+    /// Reports from version 0.1.0 have none.
+    #[serde(default)]
+    pub settings: Settings,
 }
 
 /// Times in milliseconds, and counts as means per frame.

@@ -1,6 +1,7 @@
 //! A report as text, beside its baseline if there is one.
 
 use super::report::{Report, Setup, Spread};
+use super::settings;
 use crate::terminal::{self, printable, row};
 
 type Figure<T> = (&'static str, fn(&Report) -> T);
@@ -30,11 +31,9 @@ const COUNTS: [Figure<f64>; 12] = [
 
 /// What was measured, the times and the counts.
 pub fn text(report: &Report, baseline: Option<&Report>) -> String {
-    let mut heading = format!("{} frame(s) of {}", report.frames, describe(&report.setup));
-    if let Some(old) = baseline.filter(|old| old.setup != report.setup) {
-        heading += &format!("\nThe baseline differs: {}", describe(&old.setup));
-    }
-    [heading, times(report, baseline), counts(report, baseline)].join("\n\n")
+    let mut heading = vec![format!("{} frame(s) of {}", report.frames, describe(&report.setup))];
+    heading.extend(baseline.into_iter().flat_map(|old| settings::compare(report, old)));
+    [heading.join("\n"), times(report, baseline), counts(report, baseline)].join("\n\n")
 }
 
 fn describe(setup: &Setup) -> String {
