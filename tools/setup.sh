@@ -101,6 +101,29 @@ on_newer_driver() {
         VK_LAYER_VALIDATE_SYNC=1 VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1 "$@"
 }
 
+windows=x86_64-pc-windows-msvc
+
+# Leaves conda-forge's Rust library for Windows in $cache/windows. It needs micromamba. A compiler reads only the
+# library of its own version.
+set_up_windows_library() {
+    local package stamp=$cache/windows/installed
+    package=rust-std-$windows=$(rustc --version | cut --delimiter ' ' --fields 2)
+    if [[ ! -f $stamp || $(<"$stamp") != "$package" ]]; then
+        say "Installing from conda-forge into $cache/windows: $package"
+        rm -rf "$cache/windows"
+        micromamba create --quiet --yes --prefix "$cache/windows" --override-channels --channel conda-forge "$package"
+        echo "$package" >"$stamp"
+    fi
+}
+
+# Runs a cargo command that checks the Rust for Windows, and builds and links nothing for it. DOCS_RS keeps shaderc from
+# looking for its library, and the other crates' C++ goes to stand-ins.
+for_windows() {
+    local target=${windows//-/_}
+    env DOCS_RS=1 "CC_$target=true" "CXX_$target=true" "AR_$target=$root/tools/empty-archive.sh" \
+        "$@" --target "$windows" --config "target.$windows.rustflags = ['--sysroot', '$cache/windows']"
+}
+
 has_renderdoc_layer() {
     local folder
     for folder in /etc /usr/share /usr/local/share "${XDG_DATA_HOME:-${HOME:-}/.local/share}"; do

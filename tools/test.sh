@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing and runs every check. Two stages need programs that apt may not have: they are
+# Installs what is missing and runs every check. Some stages need programs that apt may not have: they are
 # reported as not run, or with --all-stages are an error.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
@@ -42,6 +42,12 @@ test_synchronization() {
     run on_newer_driver "${viewer[@]}"
 }
 
+# The library, the binary, the samples and the tests must all compile for Windows.
+check_windows() {
+    set_up_windows_library
+    run for_windows cargo check --all-targets
+}
+
 # tests/embed checks what each sample draws. This checks the file that one writes: a lit floor and the cube's shadow.
 test_sample() {
     run cargo run --example still -- "$scratch/still.png"
@@ -52,6 +58,7 @@ test_sample() {
 # These are ignored by default, as not every machine has RenderDoc.
 test_captures() {
     run cargo test --test cli -- --ignored
+    run cargo test --test embed capture:: -- --ignored
 }
 
 # The build from the package proves that it holds all that a build needs.
@@ -63,7 +70,8 @@ test_package() {
 
 set_up_renderer
 install_packages vulkan-validationlayers shellcheck python3-venv \
-    xvfb xauth x11-utils xdotool imagemagick libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+    xvfb xauth x11-utils xdotool imagemagick libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 \
+    sway grim
 set_up_renderdoc
 set_up_rust_linters
 set_up_python_linters
@@ -71,6 +79,8 @@ set_up_python_linters
 not_run=()
 has micromamba || not_run+=("The tests with synchronization validation need a newer lavapipe and layer, from
 conda-forge: install micromamba as its manual describes, and put it on PATH.")
+has micromamba || not_run+=("The check of the Windows build needs Rust's library for Windows, from conda-forge: it too
+needs micromamba.")
 has_renderdoc || not_run+=("The tests of captures need RenderDoc's Vulkan layer and its Python module: install
 RenderDoc, run 'renderdoccmd vulkanlayer --register --user', and name a Python that imports renderdoc in
 RENDERDOC_PYTHON.")
@@ -82,6 +92,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 lint
+if has micromamba; then check_windows; fi
 run cargo test --workspace --no-fail-fast
 if has micromamba; then test_synchronization; fi
 test_sample
