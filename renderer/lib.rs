@@ -37,6 +37,7 @@ mod shaders;
 pub mod shadow;
 pub mod shapes;
 mod space;
+mod upload;
 mod view;
 mod visible;
 

@@ -48,9 +48,7 @@ impl Offscreen {
     /// earlier frame's figures, unless a picture has been read since.
     pub fn submit(&mut self, scene: &Scene, settings: &Settings) -> Result<Option<FrameStats>> {
         let (earlier, assets) = (self.in_flight.take(), self.renderer.assets());
-        while assets.needs_batch(scene) {
-            self.queue.submit(|frame| assets.upload_batch(frame, scene))?;
-        }
+        while self.queue.upload_batch(assets, scene)? {}
         self.in_flight = Some(self.queue.submit(|frame| self.renderer.record(frame, &mut self.view, scene, settings))?);
         self.queue.wait_for_earlier()?;
         Ok(earlier.and_then(|stats| stats.take()))

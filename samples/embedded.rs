@@ -20,6 +20,7 @@ pub fn draw(handles: &Handles, size: UVec2) -> Result<Picture<[u8; 4]>> {
     let mut views = [renderer.view(), renderer.view()];
     views[1].set_camera(Some(Camera::looking_at(DVec3::Y * 7.0, DVec3::ZERO)))?;
 
+    host.upload(renderer.assets(), &scene)?;
     let image = host.image(size * UVec2::new(2, 1), vk::Format::R8G8B8A8_SRGB)?;
     // SAFETY: the host keeps the image, in the layout that it states.
     let target = unsafe { Image::from_host(image) };

@@ -85,6 +85,9 @@ impl Swapchain {
     /// Records a frame into the window's next image, whose contents are undefined and whose size may differ from
     /// `window_size`, and presents it. Returns `None`, with nothing recorded, if the window is minimised or
     /// [`is_stale`](Self::is_stale).
+    ///
+    /// On Wayland it may wait for as long as the window is hidden, unless it is called only when the compositor asks
+    /// for a frame. With winit, [call `pre_present_notify`](crate::embedding#in-a-window) last in `record`.
     pub fn draw<T>(
         &mut self,
         window_size: UVec2,
@@ -134,6 +137,15 @@ impl Swapchain {
     /// Waits for every frame, as an overlay must before it destroys what it drew with.
     pub fn wait(&mut self) -> Result<()> {
         self.queue.wait()
+    }
+
+    /// Records and submits a frame that presents nothing, and so never waits for the window to be shown.
+    pub fn submit<T>(&mut self, record: impl FnOnce(&mut Frame) -> Result<T>) -> Result<T> {
+        self.queue.submit(record)
+    }
+
+    pub(crate) fn frames(&mut self) -> &mut Queue {
+        &mut self.queue
     }
 
     /// Lends the queue and a command pool, for an overlay to upload its textures with. `submit` must not draw a frame.

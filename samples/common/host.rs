@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use antumbra::Picture;
 use antumbra::ash::{self, vk};
 use antumbra::glam::UVec2;
 use antumbra::gpu::{Frame, FrameSlot, Gpu, Handles, HostDevice, HostImage, Requirements};
@@ -10,6 +9,8 @@ use antumbra::gpu_allocator::MemoryLocation;
 use antumbra::gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
+use antumbra::scene::Scene;
+use antumbra::{Assets, Picture};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -98,6 +99,14 @@ impl Host {
             self.slot.finish()?;
             Ok(recorded)
         }
+    }
+
+    /// Uploads a large scene in frames of its own, so that the one which draws it need not stage it all at once.
+    pub fn upload(&mut self, assets: &mut Assets, scene: &Scene) -> Result<()> {
+        while assets.needs_batch(scene) {
+            self.frame(|frame, _| Ok(assets.upload_batch(frame, scene)?))?;
+        }
+        Ok(())
     }
 
     /// Has an object destroyed with the host.

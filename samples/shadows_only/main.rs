@@ -44,6 +44,7 @@ pub fn draw(handles: &Handles, scene: &Scene, size: UVec2, gives_normals: bool) 
     let all = add(&shapes::plane(Vec2::new(0.5, 1.6)), DAffine3::from_translation(DVec3::new(-1.0, 0.2, 0.5)));
 
     let (mut shadows, mut casters) = (ShadowSystem::new(&host.gpu)?, Assets::for_casters());
+    host.upload(&mut casters, scene)?;
     let (depth, normals) = (host.image(size, Format::D32_SFLOAT)?, host.image(size, Format::R32_UINT)?);
     let color = host.image(size, Format::R8G8B8A8_UNORM)?;
     let projection = viewpoint.clip_from_relative.as_mat4();

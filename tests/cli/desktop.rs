@@ -12,7 +12,21 @@ const PATIENCE: Duration = Duration::from_secs(180);
 const GLANCE: Duration = Duration::from_millis(100);
 
 /// Ends with the test, however that ends.
-struct Process(Child);
+pub struct Process(pub Child);
+
+impl Process {
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(format!("/proc/{}/{name}", self.0.id())).unwrap()
+    }
+
+    /// Whether its main thread waits for events all this time, and never runs.
+    pub fn sleeps_for(&self, time: Duration) -> bool {
+        let switches = || String::from_iter(self.read("status").lines().filter(|line| line.contains("ctxt_switches")));
+        let before = switches();
+        sleep(time);
+        before == switches() && self.read("wchan").contains("poll")
+    }
+}
 
 impl Drop for Process {
     fn drop(&mut self) {
@@ -171,11 +185,14 @@ impl<'a> Window<'a> {
 
     /// Whether the viewer's main thread waits for events all this time, and never runs.
     pub fn sleeps_for(&self, time: Duration) -> bool {
-        let read = |name: &str| fs::read_to_string(format!("/proc/{}/{name}", self.viewer.0.id())).unwrap();
-        let switches = || String::from_iter(read("status").lines().filter(|line| line.contains("ctxt_switches")));
-        let before = switches();
-        sleep(time);
-        before == switches() && read("wchan").contains("poll")
+        self.viewer.sleeps_for(time)
+    }
+
+    /// The most memory that the viewer has held at once.
+    pub fn peak_mib(&self) -> u32 {
+        let status = self.viewer.read("status");
+        let kib = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
+        kib.parse::<u32>().unwrap() >> 10
     }
 
     /// Success shows that there was no validation message and no leak.

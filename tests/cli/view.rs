@@ -1,5 +1,8 @@
 //! `antumbra view`, in a real window. What it shows is checked against `render`, or against where shadows must fall.
 
+mod uploads;
+mod wayland;
+
 use std::path::Path;
 use std::time::Duration;
 

@@ -5,14 +5,17 @@
 #[allow(dead_code)]
 #[path = "../../samples/window.rs"]
 mod sample;
+#[path = "../common/sway.rs"]
+mod sway;
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use antumbra::glam::UVec2;
 use antumbra::gpu::Swapchain;
 use antumbra::{Error, Picture};
+use sway::{Sway, patiently};
 use winit::event_loop::EventLoop;
 use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::Window;
@@ -48,6 +51,44 @@ fn the_sample_draws_resizes_and_closes() {
 #[test]
 fn a_swapchain_survives_minimising_staleness_and_a_failed_frame() {
     under_xvfb("window::swapchain_on_a_display");
+}
+
+#[test]
+fn on_wayland_the_sample_draws_again_and_closes_after_it_was_resized_unseen() {
+    let sway = Sway::new("240x160");
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--ignored", "--exact", "window::sample_until_closed"]).stdout(Stdio::piped());
+    // It ends with the compositor, if the test fails first.
+    let mut sample = sway.host(&mut command).spawn().unwrap();
+    let shows = |size: UVec2| {
+        let look = || Picture { size, pixels: sway.screenshot().into_rgba8().as_chunks().0.to_vec() };
+        let is_whole = |shot: &Rgba| shot.pixels.len() == size.element_product() as usize;
+        patiently(|| Some(look()).filter(|shot| is_whole(shot) && shows_the_shadow(shot))).is_some()
+    };
+    // Each change of size asks the sample for a frame. Nothing tells when it has heard of one, so it is given time.
+    let resize_unseen = |sizes: [&str; 3]| {
+        sway.run("workspace 2");
+        for size in sizes {
+            sway.run(&format!("output * mode {size}"));
+            std::thread::sleep(Duration::from_millis(500));
+        }
+    };
+    assert!(shows(UVec2::new(240, 160)));
+    resize_unseen(["200x200", "300x200", "320x300"]);
+    sway.run("workspace 1");
+    assert!(shows(UVec2::new(320, 300)));
+    resize_unseen(["200x200", "300x200", "240x160"]);
+    sway.run("[title=^Antumbra] kill");
+    let has_ended = patiently(|| sample.try_wait().unwrap()).is_some();
+    _ = sample.kill();
+    let text = String::from_utf8(sample.wait_with_output().unwrap().stdout).unwrap();
+    assert!(has_ended && text.contains("1 passed"), "{text}");
+}
+
+#[test]
+#[ignore = "another test runs it, under sway"]
+fn sample_until_closed() {
+    sample::run(events(), VALIDATED).unwrap().close().unwrap();
 }
 
 #[test]

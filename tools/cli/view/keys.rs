@@ -20,7 +20,7 @@ const HELP: &[(&str, &str)] = &[
     ("Click or drag a marker", "Select or move a light"),
     ("Click a surface", "Find its texel in the light's faces"),
     ("L, Shift+L", "Add a point or spot light at the pointer"),
-    ("Delete", "Remove the selected light"),
+    ("Delete, Backspace", "Remove the selected light"),
     ("1 to 5", "Lit, shadow, penumbra, atlas, tiles"),
     ("Space", "Play or pause"),
     ("Drop a file", "Open it"),
@@ -29,7 +29,7 @@ const HELP: &[(&str, &str)] = &[
     ("P", "Show or hide the panel and markers"),
     ("H, F1", "Show or hide this help"),
     ("Esc", "Close this, a message or the selection"),
-    ("Ctrl+Q", "Quit"),
+    (if cfg!(target_os = "macos") { "Cmd+Q" } else { "Ctrl+Q" }, "Quit"),
 ];
 
 const VIEW_KEYS: [Key; 5] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
@@ -68,7 +68,8 @@ fn press(ui: &Ui, state: &mut State, key: Key, shift: bool) {
             let pixel = pixel.filter(|pixel| pixel.cmplt(state.settings.size).all());
             state.questions.push(Question::Pick(pixel, Purpose::Add(kind)));
         }
-        Key::Delete => state.remove_selected(),
+        // The key that a Mac labels "delete" is Backspace.
+        Key::Delete | Key::Backspace => state.remove_selected(),
         Key::Space => state.playing ^= true,
         Key::F2 => state.questions.push(Question::Screenshot),
         Key::F9 => state.capture(),

@@ -1,7 +1,7 @@
 //! The part of the window that shows the scene: playing, steering, and what is drawn over it.
 
 use antumbra::glam::{DVec2, DVec3, UVec2};
-use egui::{Align2, CentralPanel, Color32, FontId, Key, PointerButton, Pos2, Response, Sense, Ui, Vec2};
+use egui::{Align2, CentralPanel, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2};
 
 use super::state::{Purpose, Question, State};
 use super::{atlas, markers};
@@ -46,20 +46,25 @@ pub fn show(ui: &mut Ui, state: &mut State) {
             steer(ui, &response, state);
         }
         state.pose();
-        if state.is_refused {
+        if !state.has_picture() {
             ui.painter().rect_filled(rect, 0.0, Color32::BLACK);
         } else if state.show == Show::Atlas {
             atlas::outline(ui, &response, state);
-        } else if state.has_panel {
+        } else if state.has_panel && !state.is_uploading {
             markers::show(ui, state);
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             ui.painter().rect_filled(rect, 0.0, Color32::from_black_alpha(160));
-            let font = FontId::proportional(24.0);
-            ui.painter().text(rect.center(), Align2::CENTER_CENTER, "Drop to open", font, Color32::WHITE);
+            headline(ui, rect, "Drop to open");
+        } else if state.is_uploading {
+            headline(ui, rect, "Uploading…");
         }
         state.notice.show(ui, rect);
     });
+}
+
+fn headline(ui: &Ui, picture: Rect, text: &str) {
+    ui.painter().text(picture.center(), Align2::CENTER_CENTER, text, FontId::proportional(24.0), Color32::WHITE);
 }
 
 fn steer(ui: &Ui, response: &Response, state: &mut State) {

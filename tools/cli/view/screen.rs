@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use antumbra::glam::UVec2;
 use antumbra::gpu::{Frame, GpuOptions, Image, Pending, Shaders, Swapchain};
@@ -16,16 +16,24 @@ use super::overlay::{Interface, Overlay};
 use super::state::{Purpose, Question, State};
 use crate::{encode, output, pipeline_cache};
 
+/// How long batches are uploaded before the window is drawn and input is answered: two frames at 60 Hz.
+const UPLOAD_SLICE: Duration = Duration::from_millis(33);
+
 /// The fields are dropped in this order, and the device with the last.
 pub struct Screen {
     pub overlay: Overlay,
     painter: Painter,
     swapchain: Swapchain,
+    window: Arc<Window>,
 }
 
 struct Painter {
     renderer: Renderer,
     view: View,
+    /// Whether the view holds the picture and the cached faces of a scene that has been replaced.
+    is_outdated: bool,
+    /// The settings at the time that the scene's upload failed. It is tried again once they or the scene change.
+    failed_upload: Option<Settings>,
     /// What the view's picture was last attempted with.
     drawn: Option<(Settings, Camera)>,
     /// Why that attempt failed, until the user has been told.
@@ -45,8 +53,16 @@ impl Screen {
         let swapchain = Swapchain::new(Arc::clone(window), options)?;
         pipeline_cache::load(swapchain.gpu());
         let renderer = Renderer::new(swapchain.gpu())?;
-        let painter = Painter { view: renderer.view(), renderer, drawn: None, refusal: None, answers: VecDeque::new() };
-        Ok(Self { overlay: Overlay::new(window, &swapchain)?, painter, swapchain })
+        let painter = Painter {
+            view: renderer.view(),
+            renderer,
+            is_outdated: false,
+            failed_upload: None,
+            drawn: None,
+            refusal: None,
+            answers: VecDeque::new(),
+        };
+        Ok(Self { overlay: Overlay::new(window, &swapchain)?, painter, swapchain, window: Arc::clone(window) })
     }
 
     /// See [`Overlay::run`].
@@ -54,13 +70,59 @@ impl Screen {
         self.overlay.run(&mut self.swapchain, show)
     }
 
-    /// Presents the picture with the interface over it, and starts on the state's questions.
-    pub fn draw(&mut self, window_size: UVec2, interface: &Interface, state: &mut State) -> Result<()> {
+    /// Uploads more of the scene, for a moment at most. It comes before each frame, which would otherwise stage all
+    /// that is left at once.
+    pub fn upload(&mut self, state: &mut State) -> Result<()> {
+        let (painter, until) = (&mut self.painter, Instant::now() + UPLOAD_SLICE);
+        if painter.failed_upload == Some(state.settings) && !state.changed {
+            return Ok(());
+        }
+        let uploaded = loop {
+            match self.swapchain.upload_batch(painter.renderer.assets(), state.scene()) {
+                Ok(true) if Instant::now() < until => {}
+                other => break other,
+            }
+        };
+        let uploaded = painter.excuse(uploaded)?;
+        state.is_uploading = uploaded == Some(true);
+        painter.failed_upload = uploaded.is_none().then_some(state.settings);
+        if uploaded.is_none() {
+            (state.is_refused, state.changed, painter.is_outdated) = (true, false, true);
+        }
+        if uploaded != Some(false) {
+            state.shadows = None;
+        }
+        if painter.is_outdated && !state.is_uploading {
+            // With no frame in flight, the old view's memory is free before the new one takes its own.
+            self.swapchain.wait()?;
+            (painter.view, painter.drawn, painter.is_outdated) = (painter.renderer.view(), None, false);
+            state.picture_size = None;
+        }
+        Ok(())
+    }
+
+    /// Presents the picture with the interface over it, and starts on the state's questions. Returns whether the
+    /// window had an image to present.
+    pub fn draw(&mut self, window_size: UVec2, interface: &Interface, state: &mut State) -> Result<bool> {
         let drawn = self.swapchain.draw(window_size, |frame, target| {
-            self.painter.paint(frame, target, state)?;
-            frame.overlay(target, None, |commands| self.overlay.record(commands, target.size(), interface))
+            self.painter.paint(frame, target.size(), state)?;
+            self.painter.present(frame, target, state)?;
+            let recorded =
+                frame.overlay(target, None, |commands| self.overlay.record(commands, target.size(), interface))?;
+            // On Wayland, winit now holds the next redraw back until the compositor has shown this frame. Otherwise the
+            // driver would wait for that, for as long as the window is hidden. The request goes out with the present,
+            // so one made for a frame that is not presented would hold redraws back for ever.
+            self.window.pre_present_notify();
+            Ok(recorded)
         })?;
-        drawn.transpose()?;
+        let is_presented = drawn.transpose()?.is_some();
+        self.swapchain.gpu().check()?;
+        Ok(is_presented)
+    }
+
+    /// Draws the picture alone, and leaves the window as it is.
+    pub fn draw_unseen(&mut self, state: &mut State) -> Result<()> {
+        self.swapchain.submit(|frame| self.painter.paint(frame, state.settings.size, state))?;
         Ok(self.swapchain.gpu().check()?)
     }
 
@@ -105,9 +167,10 @@ impl Screen {
         Ok(())
     }
 
-    /// Drops the cached faces, to which another scene would look like this one on the move.
+    /// Has the cached faces dropped, to which another scene would look like this one on the move. The picture stays
+    /// until that scene has been uploaded.
     pub fn renew_view(&mut self) {
-        (self.painter.view, self.painter.drawn) = (self.painter.renderer.view(), None);
+        self.painter.is_outdated = true;
     }
 
     /// Fails on a validation message or a leak.
@@ -127,23 +190,40 @@ impl Drop for Screen {
 }
 
 impl Painter {
-    fn paint(&mut self, frame: &mut Frame, target: &Image, state: &mut State) -> antumbra::Result<()> {
-        let settings = Settings { size: state.settings.size.min(target.size()), ..state.settings };
-        let wanted = Some((settings, *state.scene().camera()));
-        if std::mem::take(&mut state.changed) | (std::mem::replace(&mut self.drawn, wanted) != wanted) {
-            match self.renderer.record(frame, &mut self.view, state.scene(), &settings) {
-                Ok(stats) => self.answers.push_back(Answer::Stats(stats)),
-                // Other settings or another scene may do, so the window stays.
-                Err(error @ (Error::Limit(_) | Error::Memory { .. })) => self.refusal = Some(error),
-                Err(error) => return Err(error),
+    /// Gives `None` for a failure that other settings or another scene may mend, so that the window stays.
+    fn excuse<T>(&mut self, outcome: antumbra::Result<T>) -> antumbra::Result<Option<T>> {
+        match outcome {
+            Err(error @ (Error::Limit(_) | Error::Memory { .. })) => {
+                self.refusal = Some(error);
+                Ok(None)
             }
-            state.is_refused = self.view.viewpoint().is_err();
-            state.shadows = Shadows::of(&self.view);
+            other => other.map(Some),
         }
-        let questions = std::mem::take(&mut state.questions);
-        if state.is_refused {
+    }
+
+    /// Draws the scene into the view, no larger than `room`, if it is on the device and something has changed.
+    fn paint(&mut self, frame: &mut Frame, room: UVec2, state: &mut State) -> antumbra::Result<()> {
+        if state.is_uploading || self.failed_upload.is_some() {
             return Ok(());
         }
+        let settings = Settings { size: state.settings.size.min(room), ..state.settings };
+        let wanted = Some((settings, *state.scene().camera()));
+        if std::mem::take(&mut state.changed) | (std::mem::replace(&mut self.drawn, wanted) != wanted) {
+            let recorded = self.renderer.record(frame, &mut self.view, state.scene(), &settings);
+            let stats = self.excuse(recorded)?;
+            self.answers.extend(stats.map(Answer::Stats));
+            state.picture_size = self.view.viewpoint().ok().map(|viewpoint| viewpoint.size);
+            state.is_refused = state.picture_size.is_none();
+            state.shadows = Shadows::of(&self.view);
+        }
+        Ok(())
+    }
+
+    /// Shows the view's picture, if it has one, and starts on the state's questions.
+    fn present(&mut self, frame: &mut Frame, target: &Image, state: &mut State) -> antumbra::Result<()> {
+        // Questions are about the new scene, so they wait until it has been uploaded.
+        let questions = if state.is_uploading { Vec::new() } else { std::mem::take(&mut state.questions) };
+        let Some(size) = state.picture_size.filter(|_| state.has_picture()) else { return Ok(()) };
         self.renderer.present(frame, &self.view, state.shown(), target, UVec2::ZERO)?;
         for question in questions {
             self.answers.push_back(match question {
@@ -151,7 +231,7 @@ impl Painter {
                     Answer::Screenshot(self.renderer.screenshot(frame, &self.view, state.shown())?)
                 }
                 Question::Pick(pixel, purpose) => {
-                    let pixel = pixel.unwrap_or(settings.size / 2);
+                    let pixel = pixel.unwrap_or(size / 2);
                     Answer::Pick(self.renderer.pick(frame, &self.view, state.scene(), pixel)?, pixel, purpose)
                 }
             });

@@ -61,6 +61,10 @@ pub struct State {
     pub inspected: Option<(UVec2, Hit)>,
     /// Whether the last attempt to draw the scene failed, so that there is no picture.
     pub is_refused: bool,
+    /// Whether the scene is still on its way to the device, so that the picture is the last scene's, if there is one.
+    pub is_uploading: bool,
+    /// That of the last picture that was drawn.
+    pub picture_size: Option<UVec2>,
     /// Those of the picture.
     pub shadows: Option<Shadows>,
     pub graph: Graph,
@@ -89,6 +93,8 @@ impl State {
             show: view.show,
             inspected: None,
             is_refused: false,
+            is_uploading: false,
+            picture_size: None,
             shadows: None,
             graph: Graph::default(),
             notice: Notice::default(),
@@ -102,6 +108,11 @@ impl State {
 
     pub fn scene(&self) -> &Scene {
         self.stage.scene()
+    }
+
+    /// Whether there is a picture to fill the room that the layout gives it.
+    pub fn has_picture(&self) -> bool {
+        !self.is_refused && (!self.is_uploading || self.picture_size == Some(self.settings.size))
     }
 
     pub fn shown(&self) -> antumbra::Show {

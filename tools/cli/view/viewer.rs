@@ -121,40 +121,59 @@ impl Viewer {
     }
 
     /// Takes in what finished frames have to tell, and says when to look again. `None` is not before the next event.
+    /// With `--frames` it also draws for a hidden window, which asks for no frames.
     pub fn next_wake(&mut self) -> Result<Option<Instant>> {
+        let hidden_from = self.timing.as_ref().map(Timing::hidden_from);
+        if hidden_from.is_some_and(|from| from <= Instant::now()) && !self.is_done() {
+            self.begin_frame()?;
+            self.screen.draw_unseen(&mut self.state)?;
+            self.end_frame(false)?;
+        }
         let now = Instant::now();
         if self.screen.deliver(&mut self.state)? | self.due.take_if(|due| *due <= now).is_some() {
             self.window.request_redraw();
         }
-        Ok(self.due.into_iter().chain(self.screen.is_awaited().then_some(now + POLL)).min())
+        Ok(self.due.into_iter().chain(self.screen.is_awaited().then_some(now + POLL)).chain(hidden_from).min())
     }
 
     fn draw(&mut self) -> Result<()> {
         let size = self.window.inner_size();
-        if self.timing.is_none() && (self.occluded || size.width.min(size.height) == 0) {
+        // A minimised window has no size on Windows, and is occluded on macOS.
+        if self.occluded || size.width.min(size.height) == 0 {
             return Ok(());
         }
+        self.begin_frame()?;
         let state = &mut self.state;
-        if let Some(timing) = &mut self.timing {
-            timing.begin(state);
-        }
         let (interface, delay) = self.screen.run_interface(|ui| {
             keys::handle(ui, state);
             panel::show(ui, state);
             picture::show(ui, state);
         })?;
-        self.screen.draw((size.width, size.height).into(), &interface, state)?;
+        let is_presented = self.screen.draw((size.width, size.height).into(), &interface, state)?;
         self.due = Instant::now().checked_add(delay);
-        if let Some(timing) = &mut self.timing {
-            let stats = self.screen.finish()?;
-            timing.end(stats.as_ref());
-            stats.into_iter().for_each(|stats| state.graph.push(stats));
-            self.screen.deliver(state)?;
-        }
-        if self.timing.is_some() || self.screen.is_stale() {
+        self.end_frame(is_presented)?;
+        if self.timing.is_some() || self.state.is_uploading || self.screen.is_stale() {
             self.window.request_redraw();
         }
         std::mem::take(&mut self.state.requests).into_iter().for_each(|request| self.serve(request));
+        Ok(())
+    }
+
+    fn begin_frame(&mut self) -> Result<()> {
+        self.screen.upload(&mut self.state)?;
+        if let Some(timing) = &mut self.timing {
+            timing.begin(&mut self.state);
+        }
+        Ok(())
+    }
+
+    fn end_frame(&mut self, is_presented: bool) -> Result<()> {
+        if let Some(timing) = &mut self.timing {
+            let stats = self.screen.finish()?;
+            timing.end(stats.as_ref(), is_presented);
+            stats.into_iter().for_each(|stats| self.state.graph.push(stats));
+            self.screen.deliver(&mut self.state)?;
+        }
         Ok(())
     }
 

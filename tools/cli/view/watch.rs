@@ -41,7 +41,9 @@ impl Watch {
         let (changes, heard) = mpsc::channel();
         let sender = changes.clone();
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| counts(path))) {
+            let is_change = |event: &Event| !event.kind.is_access() && event.paths.iter().any(|path| counts(path));
+            // A system that has dropped events, as macOS and Linux do under load, no longer names the files.
+            if event.is_ok_and(|event| event.need_rescan() || is_change(&event)) {
                 _ = sender.send(());
             }
         })?;
