@@ -49,7 +49,7 @@ impl Destination {
         if path.exists() && !path.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
         }
-        let mut builder = tempfile::Builder::new();
+        let builder = &mut tempfile::Builder::new();
         // The file that is replaced may be private, so its successor is private until it has the same permissions.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

@@ -134,6 +134,17 @@ fn lights_are_picked_moved_removed_and_added() {
 }
 
 #[test]
+fn backspace_removes_the_selected_light_too() {
+    let (folder, mut east_only, picture) = (Folder::new(), scene(), "--size 64x64 --exposure 0.1");
+    east_only["scenes"][0]["nodes"] = json!([0, 1, 3, 4]);
+    folder.write("east.gltf", east_only.to_string());
+    let mut window = Window::open(&folder, &format!("scene.gltf {picture} --no-panel --light 0"));
+    window.xdotool("key BackSpace");
+    wait_for(&mut window, &folder, &format!("east.gltf {picture}"));
+    window.quit();
+}
+
+#[test]
 fn a_changed_file_is_reloaded_and_a_bad_one_keeps_the_scene() {
     let (folder, picture) = (Folder::new(), "--size 256x256 --exposure 0.1");
     let mut window = Window::open(&folder, WITH_PANEL);

@@ -1,7 +1,7 @@
 //! The pipeline cache.
 
-use std::fs;
-use std::process::Command;
+#[cfg(target_os = "linux")]
+use std::{fs, process::Command};
 
 use crate::support::*;
 

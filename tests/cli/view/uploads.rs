@@ -9,8 +9,8 @@ const TEXTURES: u32 = 64;
 const TEXTURE_SIDE: u32 = 1024;
 const TEXELS_MIB: u32 = (TEXTURES * TEXTURE_SIDE * TEXTURE_SIDE * 4) >> 20;
 /// The scene holds the texels, and the device holds them with a third more for mips. Staging them all at once would
-/// take another whole copy, and this allows half of one.
-const MOST_MIB: u32 = TEXELS_MIB + TEXELS_MIB * 4 / 3 + TEXELS_MIB / 2;
+/// take another whole copy, and this allows three quarters of one for the batches, the pipelines and the heap.
+const MOST_MIB: u32 = TEXELS_MIB + TEXELS_MIB * 4 / 3 + TEXELS_MIB * 3 / 4;
 
 /// The usual scene, with a row of tiles that each have a texture of their own.
 fn textured(folder: &Folder) -> String {

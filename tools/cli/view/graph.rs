@@ -20,7 +20,8 @@ pub struct Graph {
 
 /// The device's time for all passes.
 pub fn gpu_ms(stats: &FrameStats) -> f64 {
-    stats.passes.iter().map(|pass| pass.ms).sum()
+    // `sum` would give −0 for no passes.
+    stats.passes.iter().fold(0.0, |ms, pass| ms + pass.ms)
 }
 
 impl Graph {

@@ -170,7 +170,7 @@ impl Screen {
     /// Has the cached faces dropped, to which another scene would look like this one on the move. The picture stays
     /// until that scene has been uploaded.
     pub fn renew_view(&mut self) {
-        self.painter.is_outdated = true;
+        (self.painter.is_outdated, self.painter.failed_upload) = (true, None);
     }
 
     /// Fails on a validation message or a leak.

@@ -41,9 +41,7 @@ impl Watch {
         let (changes, heard) = mpsc::channel();
         let sender = changes.clone();
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            let is_change = |event: &Event| !event.kind.is_access() && event.paths.iter().any(|path| counts(path));
-            // A system that has dropped events, as macOS and Linux do under load, no longer names the files.
-            if event.is_ok_and(|event| event.need_rescan() || is_change(&event)) {
+            if event.is_ok_and(|event| is_change(&event, &counts)) {
                 _ = sender.send(());
             }
         })?;
@@ -55,5 +53,24 @@ impl Watch {
             }
         });
         Ok((Self { _watcher: watcher }, changes))
+    }
+}
+
+/// A system that has dropped events, as macOS and Linux do under load, asks for a rescan and does not name the files.
+fn is_change(event: &Event, counts: &impl Filter) -> bool {
+    event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(|path| counts(path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::EventKind;
+    use notify::event::Flag;
+
+    use super::*;
+
+    #[test]
+    fn dropped_events_count_as_a_change_of_any_file() {
+        let (event, counts) = (Event::new(EventKind::Other).add_path("folder".into()), |_: &Path| false);
+        assert!(!is_change(&event, &counts) && is_change(&event.set_flag(Flag::Rescan), &counts));
     }
 }
