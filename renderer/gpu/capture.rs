@@ -96,15 +96,12 @@ mod api {
             return Err(Error::NoRenderDoc);
         }
         let outcome = panic::catch_unwind(AssertUnwindSafe(submit));
-        if matches!(outcome, Ok(Ok(_))) {
-            // Captures that are made later from RenderDoc's own window must go where they did before.
-            let earlier = renderdoc.get_capture_file_path_template().to_owned();
-            renderdoc.set_capture_file_path_template(template);
-            renderdoc.end_frame_capture(device, ptr::null());
-            renderdoc.set_capture_file_path_template(earlier);
-        } else {
-            renderdoc.discard_frame_capture(device, ptr::null());
-        }
+        // Captures that are made later from RenderDoc's own window must go where they did before.
+        let earlier = renderdoc.get_capture_file_path_template().to_owned();
+        renderdoc.set_capture_file_path_template(template);
+        // A failed capture is written too, and removed with its folder: RenderDoc 1.24 can crash in discarding one.
+        renderdoc.end_frame_capture(device, ptr::null());
+        renderdoc.set_capture_file_path_template(earlier);
         let submitted = outcome.unwrap_or_else(|cause| panic::resume_unwind(cause))?;
         Ok((submitted, renderdoc.get_capture(number).map(|(written, _)| written)))
     }
