@@ -38,8 +38,9 @@ test_synchronization() {
     # Built first, so that the compiler and the linker do not load conda's libraries.
     run "${tests[@]}" --no-run
     run "${viewer[@]}" --no-run
-    run on_newer_driver "${tests[@]}"
-    run on_newer_driver "${viewer[@]}"
+    # conda-forge's lavapipe is built without Wayland, so those tests run only on the system's driver.
+    run on_newer_driver "${tests[@]}" -- --skip wayland
+    run on_newer_driver "${viewer[@]}" -- --skip wayland
 }
 
 # The library, the binary, the samples and the tests must all compile for Windows.
