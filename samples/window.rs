@@ -17,8 +17,9 @@ use winit::window::{Window, WindowId};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-struct Open {
-    window: Arc<Window>,
+/// A window and all that draws into it.
+pub struct Open {
+    pub window: Arc<Window>,
     swapchain: Swapchain,
     renderer: Renderer,
     view: View,
@@ -26,14 +27,14 @@ struct Open {
 }
 
 impl Open {
-    fn new(events: &ActiveEventLoop, options: GpuOptions) -> Result<Self> {
+    pub fn new(events: &ActiveEventLoop, options: GpuOptions) -> Result<Self> {
         let window = Arc::new(events.create_window(Window::default_attributes().with_title("Antumbra"))?);
         let swapchain = Swapchain::new(Arc::clone(&window), options)?;
         let renderer = Renderer::new(swapchain.gpu())?;
         Ok(Self { window, swapchain, view: renderer.view(), renderer, scene: scene::cube_on_floor()? })
     }
 
-    fn draw(&mut self) -> Result<()> {
+    pub fn draw(&mut self) -> Result<()> {
         // A large scene goes to the device a batch at a time, and events are handled in between.
         if self.swapchain.upload_batch(self.renderer.assets(), &self.scene)? {
             self.window.request_redraw();

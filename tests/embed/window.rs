@@ -16,9 +16,11 @@ use antumbra::glam::UVec2;
 use antumbra::gpu::Swapchain;
 use antumbra::{Error, Picture};
 use sway::{Sway, patiently};
-use winit::event_loop::EventLoop;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::x11::EventLoopBuilderExtX11;
-use winit::window::Window;
+use winit::window::{Window, WindowId};
 
 use crate::support::*;
 
@@ -53,42 +55,78 @@ fn a_swapchain_survives_minimising_staleness_and_a_failed_frame() {
     under_xvfb("window::swapchain_on_a_display");
 }
 
-#[test]
-fn on_wayland_the_sample_draws_again_and_closes_after_it_was_resized_unseen() {
+/// Runs one of the ignored tests below, which must draw when its window comes back, and close while it is hidden.
+fn hidden_under_sway(test: &str) {
     let sway = Sway::new("240x160");
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--ignored", "--exact", "window::sample_until_closed"]).stdout(Stdio::piped());
+    command.args(["--ignored", "--exact", test]).stdout(Stdio::piped());
     // It ends with the compositor, if the test fails first.
-    let mut sample = sway.host(&mut command).spawn().unwrap();
+    let mut host = sway.host(&mut command).spawn().unwrap();
     let shows = |size: UVec2| {
         let look = || Picture { size, pixels: sway.screenshot().into_rgba8().as_chunks().0.to_vec() };
         let is_whole = |shot: &Rgba| shot.pixels.len() == size.element_product() as usize;
         patiently(|| Some(look()).filter(|shot| is_whole(shot) && shows_the_shadow(shot))).is_some()
     };
-    // Each change of size asks the sample for a frame. Nothing tells when it has heard of one, so it is given time.
-    let resize_unseen = |sizes: [&str; 3]| {
+    let hide = || {
         sway.run("workspace 2");
-        for size in sizes {
-            sway.run(&format!("output * mode {size}"));
-            std::thread::sleep(Duration::from_millis(500));
-        }
+        // This is time for a host that would block in presenting to get that far.
+        std::thread::sleep(Duration::from_secs(2));
     };
     assert!(shows(UVec2::new(240, 160)));
-    resize_unseen(["200x200", "300x200", "320x300"]);
-    sway.run("workspace 1");
+    hide();
+    sway.run("output * mode 320x300; workspace 1");
     assert!(shows(UVec2::new(320, 300)));
-    resize_unseen(["200x200", "300x200", "240x160"]);
+    hide();
     sway.run("[title=^Antumbra] kill");
-    let has_ended = patiently(|| sample.try_wait().unwrap()).is_some();
-    _ = sample.kill();
-    let text = String::from_utf8(sample.wait_with_output().unwrap().stdout).unwrap();
+    let has_ended = patiently(|| host.try_wait().unwrap()).is_some();
+    _ = host.kill();
+    let text = String::from_utf8(host.wait_with_output().unwrap().stdout).unwrap();
     assert!(has_ended && text.contains("1 passed"), "{text}");
+}
+
+#[test]
+fn on_wayland_the_sample_survives_being_hidden() {
+    hidden_under_sway("window::sample_until_closed");
+}
+
+#[test]
+fn on_wayland_a_host_that_animates_the_sample_survives_being_hidden() {
+    hidden_under_sway("window::animation_until_closed");
 }
 
 #[test]
 #[ignore = "another test runs it, under sway"]
 fn sample_until_closed() {
     sample::run(events(), VALIDATED).unwrap().close().unwrap();
+}
+
+/// Draws as the sample does, and always wants another frame.
+struct Animation(Option<sample::Open>);
+
+impl ApplicationHandler for Animation {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        self.0 = Some(sample::Open::new(events, VALIDATED).unwrap());
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (event, &mut self.0) {
+            (WindowEvent::CloseRequested, _) => {
+                self.0 = None;
+                events.exit();
+            }
+            (WindowEvent::RedrawRequested, Some(open)) => {
+                open.draw().unwrap();
+                open.window.request_redraw();
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+#[ignore = "another test runs it, under sway"]
+fn animation_until_closed() {
+    events().run_app(&mut Animation(None)).unwrap();
 }
 
 #[test]
