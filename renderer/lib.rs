@@ -36,6 +36,7 @@ mod shaders;
 pub mod shadow;
 pub mod shapes;
 mod space;
+mod upload;
 mod view;
 
 pub use assets::{Assets, Uploaded};

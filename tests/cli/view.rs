@@ -1,5 +1,8 @@
 //! `antumbra view`, in a real window. What it shows is checked against `render`, or against where shadows must fall.
 
+mod uploads;
+mod wayland;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -127,6 +130,17 @@ fn lights_are_picked_moved_removed_and_added() {
     window.wait_to_show("its faces outlined", |shot| {
         shot.crop_imm(0, 0, PICTURE, 128).to_rgb8().pixels().any(is_outline)
     });
+    window.quit();
+}
+
+#[test]
+fn backspace_removes_the_selected_light_too() {
+    let (folder, mut east_only, picture) = (Folder::new(), scene(), "--size 64x64 --exposure 0.1");
+    east_only["scenes"][0]["nodes"] = json!([0, 1, 3, 4]);
+    folder.write("east.gltf", east_only.to_string());
+    let mut window = Window::open(&folder, &format!("scene.gltf {picture} --no-panel --light 0"));
+    window.xdotool("key BackSpace");
+    wait_for(&mut window, &folder, &format!("east.gltf {picture}"));
     window.quit();
 }
 

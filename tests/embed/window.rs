@@ -5,18 +5,23 @@
 #[allow(dead_code)]
 #[path = "../../samples/window.rs"]
 mod sample;
+#[path = "../common/sway.rs"]
+mod sway;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use antumbra::glam::UVec2;
 use antumbra::gpu::Swapchain;
 use antumbra::{Error, Picture, Renderer};
-use winit::event_loop::EventLoop;
+use sway::{Sway, patiently};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::x11::EventLoopBuilderExtX11;
-use winit::window::Window;
+use winit::window::{Window, WindowId};
 
 use crate::support::*;
 
@@ -49,6 +54,80 @@ fn the_sample_draws_resizes_and_closes() {
 #[test]
 fn a_swapchain_survives_minimising_staleness_a_failed_frame_a_panic_and_another_device() {
     under_xvfb("window::swapchain_on_a_display");
+}
+
+/// Runs one of the ignored tests below, which must draw when its window comes back, and close while it is hidden.
+fn hidden_under_sway(test: &str) {
+    let sway = Sway::new("240x160");
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--ignored", "--exact", test]).stdout(Stdio::piped());
+    // It ends with the compositor, if the test fails first.
+    let mut host = sway.host(&mut command).spawn().unwrap();
+    let shows = |size: UVec2| {
+        let look = || Picture { size, pixels: sway.screenshot().into_rgba8().as_chunks().0.to_vec() };
+        let is_whole = |shot: &Rgba| shot.pixels.len() == size.element_product() as usize;
+        patiently(|| Some(look()).filter(|shot| is_whole(shot) && shows_the_shadow(shot))).is_some()
+    };
+    let hide = || {
+        sway.run("workspace 2");
+        // This is time for a host that would block in presenting to get that far.
+        std::thread::sleep(Duration::from_secs(2));
+    };
+    assert!(shows(UVec2::new(240, 160)));
+    hide();
+    sway.run("output * mode 320x300; workspace 1");
+    assert!(shows(UVec2::new(320, 300)));
+    hide();
+    sway.run("[title=^Antumbra] kill");
+    let has_ended = patiently(|| host.try_wait().unwrap()).is_some();
+    _ = host.kill();
+    let text = String::from_utf8(host.wait_with_output().unwrap().stdout).unwrap();
+    assert!(has_ended && text.contains("1 passed"), "{text}");
+}
+
+#[test]
+fn on_wayland_the_sample_survives_being_hidden() {
+    hidden_under_sway("window::sample_until_closed");
+}
+
+#[test]
+fn on_wayland_a_host_that_animates_the_sample_survives_being_hidden() {
+    hidden_under_sway("window::animation_until_closed");
+}
+
+#[test]
+#[ignore = "another test runs it, under sway"]
+fn sample_until_closed() {
+    sample::run(events(), VALIDATED).unwrap().close().unwrap();
+}
+
+/// Draws as the sample does, and always wants another frame.
+struct Animation(Option<sample::Open>);
+
+impl ApplicationHandler for Animation {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        self.0 = Some(sample::Open::new(events, VALIDATED).unwrap());
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (event, &mut self.0) {
+            (WindowEvent::CloseRequested, _) => {
+                self.0 = None;
+                events.exit();
+            }
+            (WindowEvent::RedrawRequested, Some(open)) => {
+                open.draw().unwrap();
+                open.window.request_redraw();
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+#[ignore = "another test runs it, under sway"]
+fn animation_until_closed() {
+    events().run_app(&mut Animation(None)).unwrap();
 }
 
 #[test]
