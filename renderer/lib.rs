@@ -37,6 +37,7 @@ mod shaders;
 pub mod shadow;
 pub mod shapes;
 mod space;
+mod text;
 mod view;
 mod visible;
 
@@ -46,6 +47,7 @@ pub use frame::{FrameStats, Renderer, Settings};
 pub use offscreen::{Offscreen, Picture};
 pub use passes::{DebugView, Hit};
 pub use space::Aabb;
+pub use text::printable;
 pub use view::{Show, View};
 pub use {ash, glam, gpu_allocator};
 

@@ -9,7 +9,7 @@ use gltf::json::animation::{Interpolation, Property};
 
 use super::accessor::Accessor;
 use super::document::{Animation, Channel, Document, item, valid};
-use super::error::{Locate, Result, require};
+use super::error::{Locate, Result, Warnings, require};
 use super::rig::Trs;
 use super::source::Source;
 
@@ -107,6 +107,7 @@ pub(super) fn read(
     source: &mut Source,
     wanted: &[bool],
     is_joint: &[bool],
+    warnings: &mut Warnings,
 ) -> Result<(HashMap<usize, Tracks>, HashMap<usize, Track>)> {
     let (keys, ordered, tracks, weights) = Default::default();
     let mut reader = Reader { document, source, wanted, keys, ordered, tracks, weights };
@@ -117,10 +118,15 @@ pub(super) fn read(
             let (node, property) = (target.node?, valid(target.path, "path").ok()?);
             (property == Property::MorphTargetWeights || *is_joint.get(node)?).then_some((node, property as u8))
         });
-        if !deformations.clone().any(|deformation| deformed.contains(&deformation)) {
-            deformed.extend(deformations);
-            reader.animation(animation).at("animations", index)?;
+        if deformations.clone().any(|deformation| deformed.contains(&deformation)) {
+            warnings.add("animations that drive the same joints or morph weights as an earlier one are not played");
+            continue;
         }
+        if animation.channels.iter().any(|channel| channel.target.node.is_none()) {
+            warnings.add("animations of anything but nodes are ignored");
+        }
+        deformed.extend(deformations);
+        reader.animation(animation).at("animations", index)?;
     }
     Ok((reader.tracks, reader.weights))
 }

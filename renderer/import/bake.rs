@@ -41,7 +41,7 @@ pub(super) struct Bake {
 }
 
 impl Bake {
-    pub fn output_count(&self) -> usize {
+    fn output_count(&self) -> usize {
         if matches!(self.recipe, Recipe::SpecularGlossiness { .. }) { 2 } else { 1 }
     }
 

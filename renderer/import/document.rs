@@ -3,19 +3,23 @@
 //! Most elements are the `gltf` crate's plain JSON types, reached only through [`item`] and [`valid`]: its checked
 //! wrappers panic on malformed files. Nodes, scenes, skins and animation targets are declared here, because the crate
 //! rounds transforms to `f32` and refuses an empty scene or a target without a node, both of which glTF allows.
+//! So are meshes, because it forgets the morph targets that it does not know.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use gltf::json;
 use gltf::json::animation::Property;
 use gltf::json::extensions::scene::khr_lights_punctual::Light;
+use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value};
 
 use super::error::{Locate, Problem, Result, Warnings, invalid};
+use super::folders::Purpose;
 use super::{container, limits};
+use crate::printable;
 
 const EXTENSIONS: [&str; 13] = [
     "EXT_mesh_gpu_instancing",
@@ -47,7 +51,7 @@ pub(super) struct Document {
     pub cameras: Vec<json::Camera>,
     pub images: Vec<json::Image>,
     pub materials: Vec<json::Material>,
-    pub meshes: Vec<json::Mesh>,
+    pub meshes: Vec<Mesh>,
     pub nodes: Vec<Node>,
     pub samplers: Vec<json::texture::Sampler>,
     pub scene: Option<usize>,
@@ -82,6 +86,34 @@ pub(super) struct Node {
     pub camera: Option<usize>,
     pub weights: Option<Vec<f32>>,
     extensions: NodeExtensions,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Mesh {
+    pub name: Option<String>,
+    pub primitives: Vec<Primitive>,
+    pub weights: Option<Vec<f32>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Primitive {
+    pub attributes: BTreeMap<Checked<Semantic>, usize>,
+    pub extensions: Option<Map<String, Value>>,
+    pub indices: Option<usize>,
+    pub material: Option<usize>,
+    #[serde(default)]
+    pub mode: Checked<Mode>,
+    pub targets: Option<Vec<MorphTarget>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) struct MorphTarget {
+    pub position: Option<usize>,
+    pub normal: Option<usize>,
+    pub tangent: Option<usize>,
+    #[serde(flatten)]
+    pub others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -148,8 +180,20 @@ impl Document {
         Ok(document)
     }
 
+    /// Some exporters leave an extension out of `extensionsUsed`, so those of materials are looked at too.
     pub fn warn_of_extensions(&self, warnings: &mut Warnings) {
-        unsupported(&self.extensions_used).for_each(|name| warnings.add(format!("the extension {name} is ignored")));
+        let of_materials = self.materials.iter().flat_map(|material| &material.extensions);
+        let names = self.extensions_used.iter().chain(of_materials.flat_map(|extensions| extensions.others.keys()));
+        unsupported(names).for_each(|name| warnings.add(format!("the extension {name} is ignored")));
+    }
+
+    /// Every URI of a buffer or an image, and of what an extension lists, such as a light's profile.
+    pub fn uris(&self) -> impl Iterator<Item = (&str, Purpose)> {
+        let lists = self.extensions.others.values().filter_map(Value::as_object).flat_map(Map::values);
+        let listed = lists.filter_map(Value::as_array).flatten().filter_map(|item| item.get("uri")?.as_str());
+        let buffers = self.buffers.iter().filter_map(|buffer| buffer.uri.as_deref()).chain(listed);
+        let images = self.images.iter().filter_map(|image| image.uri.as_deref());
+        buffers.map(|uri| (uri, Purpose::Buffer)).chain(images.map(|uri| (uri, Purpose::Image)))
     }
 
     /// Whether its geometry may rightly decode to far more than its size.
@@ -184,8 +228,8 @@ fn check_version(asset: Option<&json::Asset>) -> Result<()> {
     needed.map_or(Ok(()), |version| Err(Problem::Unsupported(format!("it needs glTF {version}, not 2.0")).into()))
 }
 
-fn unsupported(extensions: &[String]) -> impl Iterator<Item = &str> {
-    extensions.iter().map(String::as_str).filter(|name| !EXTENSIONS.contains(name))
+fn unsupported<'a>(extensions: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = &'a str> {
+    extensions.into_iter().map(String::as_str).filter(|name| !EXTENSIONS.contains(name))
 }
 
 /// One of an element's `extensions`, if it is there.
@@ -206,7 +250,9 @@ pub(super) fn valid<T>(value: Checked<T>, field: &str) -> Result<T> {
     }
 }
 
-/// An element's own name, or else its place in the file.
+/// An element's own name, or else its place in the file. It is made printable here, as it goes on into errors of the
+/// renderer, the labels of captures and the validation layer's messages.
 pub(super) fn name(own: &Option<String>, array: &str, index: usize) -> String {
-    own.as_ref().map_or_else(|| format!("{array}[{index}]"), |own| own.chars().take(limits::NAME_CHARS).collect())
+    let cut = |own: &String| printable(String::from_iter(own.chars().take(limits::NAME_CHARS)));
+    own.as_ref().map_or_else(|| format!("{array}[{index}]"), cut)
 }

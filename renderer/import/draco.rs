@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
-use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::mesh::Semantic;
 use gltf::json::validation::Checked;
 use serde::Deserialize;
 
 use super::accessor::Accessor;
-use super::document::{Document, extension};
+use super::document::{Document, Primitive, extension};
 use super::error::{Locate, Result, contain, invalid, require};
 use super::source::{Bytes, Source};
 
@@ -28,7 +28,7 @@ pub(super) struct StreamKey {
 
 impl StreamKey {
     pub fn of(primitive: &Primitive) -> Result<Option<Self>> {
-        extension(primitive.extensions.as_ref().map(|extensions| &extensions.others), EXTENSION)
+        extension(primitive.extensions.as_ref(), EXTENSION)
     }
 }
 

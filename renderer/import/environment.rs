@@ -43,7 +43,7 @@ pub(super) fn load(path: &Path) -> Result<Environment> {
 fn decode(decoder: impl ImageDecoder, file_bytes: usize, copies: u64) -> Result<((u32, u32), Vec<Vec3>)> {
     let size = decoder.dimensions();
     let count = check_size(size, file_bytes, TEXELS_PER_BYTE)?;
-    Budget::texels().reserve(count * size_of::<Vec3>() as u64 * copies, file_bytes as u64)?;
+    Budget::panorama().reserve(count * size_of::<Vec3>() as u64 * copies, file_bytes as u64)?;
     let mut texels = vec![Vec3::ZERO; count as usize];
     decoder.read_image(bytemuck::cast_slice_mut(&mut texels))?;
     Ok((size, texels))
@@ -53,7 +53,7 @@ fn decode(decoder: impl ImageDecoder, file_bytes: usize, copies: u64) -> Result<
 fn check_layers(bytes: &[u8]) -> Result<()> {
     let meta = exr::meta::MetaData::read_from_buffered(bytes, false)
         .map_err(|error| ImageError::Decoding(DecodingError::new(ImageFormat::OpenExr.into(), error)))?;
-    let mut budget = Budget::texels();
+    let mut budget = Budget::panorama();
     for header in &meta.headers {
         let side = |side: usize| u32::try_from(side).unwrap_or(u32::MAX);
         let count = check_size((side(header.layer_size.0), side(header.layer_size.1)), bytes.len(), TEXELS_PER_BYTE)?;

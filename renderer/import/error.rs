@@ -5,11 +5,12 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use crate::printable;
 use crate::scene::SceneError;
 
-/// Why a file was refused.
+/// Why a file was refused. Its message is one line, in which all that comes from the file is [`printable`].
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {element}{}{problem}", path.display(), if element.is_empty() { "" } else { ": " })]
+#[error("{}: {element}{}{problem}", printable(path.display()), if element.is_empty() { "" } else { ": " })]
 #[non_exhaustive]
 pub struct ImportError {
     /// The file given to [`load`](super::load) or [`load_environment`](super::load_environment).
@@ -28,20 +29,20 @@ pub enum Problem {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The text is not JSON, or not in glTF's shape.
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
+    #[error("{}", printable(.0))]
+    Json(serde_json::Error),
     /// A data URI's payload is corrupt.
     #[error(transparent)]
     Base64(#[from] base64::DecodeError),
     /// An image is corrupt.
-    #[error(transparent)]
-    Image(#[from] image::ImageError),
+    #[error("{}", printable(.0))]
+    Image(image::ImageError),
     /// A KTX2 image's container is corrupt.
     #[error(transparent)]
     Ktx2(#[from] ktx2::ParseError),
     /// A Draco stream is corrupt.
-    #[error(transparent)]
-    Draco(#[from] draco_core::DracoError),
+    #[error("{}", printable(.0))]
+    Draco(draco_core::DracoError),
     /// A meshopt stream is corrupt.
     #[error("its compressed data is corrupt ({0})")]
     Meshopt(#[from] meshopt::Error),
@@ -49,15 +50,34 @@ pub enum Problem {
     #[error(transparent)]
     Scene(#[from] SceneError),
     /// A rule of glTF is broken.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Invalid(String),
     /// The file needs a version, an extension or a kind of URI that is not supported.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Unsupported(String),
     /// A published limit is passed.
     #[error("{0}")]
     TooLarge(String),
+    /// A URI leads out of the folders that the model may read. The refusal is the same whether or not a file is there.
+    #[error("it lies outside the model's folder, in {}, which has not been allowed", printable(folder.display()))]
+    #[non_exhaustive]
+    Outside {
+        /// What to add to [`LoadOptions::allowed_folders`](super::LoadOptions::allowed_folders), if the user agrees.
+        folder: PathBuf,
+    },
 }
+
+/// These causes may quote the file, so they are not given as a `source`, which a host would print as it is.
+macro_rules! problem_from {
+    ($($variant:ident($cause:ty)),*) => {$(
+        impl From<$cause> for Problem {
+            fn from(cause: $cause) -> Self {
+                Self::$variant(cause)
+            }
+        }
+    )*};
+}
+problem_from!(Json(serde_json::Error), Image(image::ImageError), Draco(draco_core::DracoError));
 
 /// An [`ImportError`] that has yet to learn its file.
 #[derive(Debug)]
@@ -70,7 +90,7 @@ pub(super) type Result<T> = std::result::Result<T, Fault>;
 
 impl Fault {
     pub fn in_file(self, path: &Path) -> ImportError {
-        ImportError { path: path.into(), element: self.element, problem: self.problem }
+        ImportError { path: path.into(), element: printable(self.element), problem: self.problem }
     }
 }
 
@@ -120,8 +140,8 @@ impl<T, E: Into<Fault>> Locate<T> for std::result::Result<T, E> {
 pub(super) struct Warnings(BTreeSet<String>);
 
 impl Warnings {
-    pub fn add(&mut self, warning: impl Into<String>) {
-        self.0.insert(warning.into());
+    pub fn add(&mut self, warning: impl Display) {
+        self.0.insert(printable(warning));
     }
 
     pub fn into_vec(self) -> Vec<String> {

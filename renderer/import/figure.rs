@@ -23,6 +23,7 @@ pub(super) struct Part {
     pub material: Option<usize>,
     pub has_influences: bool,
     pub has_targets: bool,
+    pub is_blended: bool,
 }
 
 #[derive(Clone, Debug)]

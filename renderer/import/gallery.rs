@@ -3,12 +3,14 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use glam::UVec2;
 use gltf::json;
 
 use super::bake::Bake;
 use super::document::{Document, item, name};
 use super::error::{Locate, Result, Warnings};
 use super::images::EncodedImage;
+use super::limits::Cost;
 use super::material::{Picture, Surface};
 use super::progress::Progress;
 use super::source::Source;
@@ -27,6 +29,8 @@ pub(super) struct Gallery {
     bakes: Vec<Bake>,
     /// By a bake's debug text, as it holds floats.
     bake_by_text: HashMap<String, usize>,
+    /// What the device will hold: a picture, its bake if it is baked, and whether it is sRGB.
+    uploads: HashSet<(Picture, Option<usize>, bool)>,
 }
 
 /// A gallery's images and the outputs of its bakes.
@@ -49,10 +53,10 @@ impl Gallery {
             let surface = match material {
                 Some(index) => {
                     let json = item(&document.materials, "materials", index).within(user)?;
-                    Surface::new(document, json, name(&json.name, "materials", index), warnings)
+                    Surface::new(document, source, json, name(&json.name, "materials", index), warnings)
                         .at("materials", index)?
                 }
-                None => Surface::new(document, &json::Material::default(), "default".into(), warnings)?,
+                None => Surface::new(document, source, &json::Material::default(), "default".into(), warnings)?,
             };
             for image in surface.images().chain(surface.bake.iter().flat_map(|bake| bake.images).flatten()) {
                 if let Entry::Vacant(entry) = self.image_by_index.entry(image) {
@@ -61,6 +65,7 @@ impl Gallery {
                 }
             }
             let bake = surface.bake.map(|bake| self.add_bake(source, bake)).transpose();
+            let bake = bake.and_then(|bake| self.reserve_uploads(source, &surface, bake).map(|()| bake));
             self.surfaces.insert(material, (surface, bake.at("materials", material.unwrap_or_default())?));
         }
         Ok(&self.surfaces[&material].0)
@@ -69,11 +74,32 @@ impl Gallery {
     fn add_bake(&mut self, source: &mut Source, bake: Bake) -> Result<usize> {
         let at = *self.bake_by_text.entry(format!("{bake:?}")).or_insert(self.bakes.len());
         if at == self.bakes.len() {
-            let texels = bake.size(|image| self.images[self.image_by_index[&image]].size()).element_product();
-            source.reserve_texel_bytes(u64::from(texels) * 4 * bake.output_count() as u64)?;
+            // Both outputs are computed, even where one is kept.
+            source.reserve(Cost::of_images(bake.size(|image| self.size_of(image)), 2))?;
             self.bakes.push(bake);
         }
         Ok(at)
+    }
+
+    /// Accounts for a surface on the device. A picture that is read both as sRGB and as linear is there twice.
+    fn reserve_uploads(&mut self, source: &mut Source, surface: &Surface, bake: Option<usize>) -> Result<()> {
+        for (picture, is_srgb) in surface.pictures() {
+            let (size, bake) = match picture {
+                Picture::Image(image) => (self.size_of(image), None),
+                Picture::Baked(_) => {
+                    (self.bakes[bake.expect("a baked picture has a bake")].size(|image| self.size_of(image)), bake)
+                }
+            };
+            if self.uploads.insert((picture, bake, is_srgb)) {
+                source.reserve(Cost::of_upload(size))?;
+            }
+        }
+        source.reserve(Cost::of_material())
+    }
+
+    /// Of one of the file's images.
+    fn size_of(&self, image: usize) -> UVec2 {
+        self.images[self.image_by_index[&image]].size()
     }
 
     pub fn job_count(&self) -> usize {

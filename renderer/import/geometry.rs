@@ -4,21 +4,22 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use gltf::json::accessor::Type;
-use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::mesh::Semantic;
 use gltf::json::validation::Checked;
 
 use super::accessor::Accessor;
 use super::assembly::Assembly;
-use super::document::{Document, valid};
+use super::document::{Document, Primitive, valid};
 use super::draco::{self, Stream, StreamKey};
 use super::error::{Locate, Problem, Result, require};
+use super::limits::Cost;
 use super::material::Surface;
 use super::source::Source;
 use super::tangents::{self, Vertices};
 use crate::scene::{Influence, Mesh, MeshData, MorphTarget, Topology};
 
 /// Joints and weights come four to a set.
-const INFLUENCE_SETS: u32 = MeshData::MAX_INFLUENCES as u32 / 4;
+pub(super) const INFLUENCE_SETS: u32 = MeshData::MAX_INFLUENCES as u32 / 4;
 
 /// The accessors that make a mesh. Primitives with equal keys share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -41,7 +42,7 @@ impl GeometryKey {
     pub fn new(primitive: &Primitive, surface: &Surface) -> Result<Option<Self>> {
         use Semantic::{Colors, Joints, Normals, Positions, Tangents, TexCoords, Weights};
         let assembly = Assembly::from(valid(primitive.mode, "mode")?);
-        let find = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).map(|index| index.value());
+        let find = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
         let has = |semantic| find(semantic).is_some();
         let (uv_sets, mut used) = (surface.uv_sets, vec![Positions, Normals, Colors(0)]);
         used.extend(uv_sets.map(TexCoords));
@@ -59,14 +60,14 @@ impl GeometryKey {
             return Err(Problem::TooLarge(problem).into());
         }
         let targets = targets.iter().map(|target| {
-            let normals = target.normals.filter(|_| has(Normals));
-            let tangents = target.tangents.filter(|_| attributes.contains_key(&Tangents));
-            [target.positions, normals, tangents].map(|index| index.map(|index| index.value()))
+            let normals = target.normal.filter(|_| has(Normals));
+            let tangents = target.tangent.filter(|_| attributes.contains_key(&Tangents));
+            [target.position, normals, tangents]
         });
         let lacks_tangents = assembly.topology() == Topology::Triangles && has(Normals) && !has(Tangents);
         let key = Self {
             assembly,
-            indices: primitive.indices.map(|index| index.value()),
+            indices: primitive.indices,
             targets: targets.collect(),
             attributes,
             uv_sets,
@@ -88,6 +89,8 @@ pub(super) struct Geometry {
     draco: Option<Stream>,
     /// As the file states it.
     pub vertex_count: u64,
+    /// The most triangles, lines or points that it may have.
+    pub primitive_count: u64,
 }
 
 impl Geometry {
@@ -133,9 +136,17 @@ impl Geometry {
         let corners = indices.as_ref().map_or(count, |indices| indices.count) as u64;
         let (length, vertex_count) = (key.assembly.list_length(corners), corners.min(count as u64));
         source.reserve_accessor_bytes(length * 4 + vertex_count * vertex_bytes)?;
+        let is_deformed = !targets.is_empty() || attributes.contains_key(&Semantic::Joints(0));
+        source.reserve(Cost::of_mesh(
+            vertex_count,
+            length,
+            if is_deformed { vertex_count * vertex_bytes } else { 0 },
+        ))?;
+        let primitive_count = length / key.assembly.topology().corners() as u64;
         let triangles = if indices.is_some() { length / 3 } else { count as u64 };
         let draco = key.draco.as_ref().map(|key| Stream::open(document, source, key, count as u64, triangles));
-        Ok(Self { name, element, indices, attributes, targets, draco: draco.transpose()?, key, vertex_count })
+        let draco = draco.transpose()?;
+        Ok(Self { name, element, indices, attributes, targets, draco, key, vertex_count, primitive_count })
     }
 
     pub fn is_skinned(&self) -> bool {

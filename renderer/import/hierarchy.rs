@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::animation::{self, Track};
 use super::document::{Document, item};
-use super::error::{Locate, Result, invalid, require};
+use super::error::{Locate, Result, Warnings, invalid, require};
 use super::rig::{Anchor, Pose, Rig};
 use super::source::Source;
 
@@ -20,7 +20,12 @@ pub(super) struct Hierarchy {
 }
 
 /// Places the nodes of `scene`, or of the default one.
-pub(super) fn place(document: &Document, source: &mut Source, scene: Option<usize>) -> Result<Hierarchy> {
+pub(super) fn place(
+    document: &Document,
+    source: &mut Source,
+    scene: Option<usize>,
+    warnings: &mut Warnings,
+) -> Result<Hierarchy> {
     let nodes = &document.nodes;
     let parents = parents(document)?;
     let mut shown = descend(document, roots(document, &parents, scene.or(document.scene))?);
@@ -38,7 +43,7 @@ pub(super) fn place(document: &Document, source: &mut Source, scene: Option<usiz
         }
     }
 
-    let (mut tracks, weights) = animation::read(document, source, &wanted, &is_joint)?;
+    let (mut tracks, weights) = animation::read(document, source, &wanted, &is_joint, warnings)?;
     let mut rig = Rig::default();
     let mut anchors = vec![None; nodes.len()];
     for index in order.into_iter().filter(|&index| wanted[index]) {

@@ -11,6 +11,8 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::document::{Document, item, name};
 use super::error::{Locate, Problem, Result, contain, invalid};
+use super::folders::Purpose;
+use super::limits::Cost;
 use super::source::{Bytes, Source};
 use super::{ktx, uri};
 use crate::scene::Texture;
@@ -41,13 +43,13 @@ impl EncodedImage {
     pub fn open(document: &Document, source: &mut Source, index: usize) -> Result<Self> {
         let json = item(&document.images, "images", index)?;
         let bytes = match (&json.uri, json.buffer_view) {
-            (Some(uri), _) => source.fetch(uri),
+            (Some(uri), _) => source.fetch(uri, Purpose::Image),
             (None, Some(view)) => source.view(document, view.value()),
             (None, None) => Err(invalid("it has neither a URI nor a buffer view")),
         }
         .at("images", index)?;
         let file = json.uri.as_deref().filter(|uri| !uri::is_data(uri));
-        let element = file.map_or_else(|| format!("images[{index}]"), |file| format!("images[{index}], {file:?}"));
+        let element = file.map_or_else(|| format!("images[{index}]"), |file| format!("images[{index}], \"{file}\""));
         let format = match image::guess_format(&bytes) {
             Ok(ImageFormat::Png) => Format::Png,
             Ok(ImageFormat::Jpeg) => Format::Jpeg,
@@ -112,7 +114,8 @@ fn read_size(bytes: &[u8], format: Format, source: &mut Source) -> Result<(u32, 
         Format::WebP => (dimensions(ImageFormat::WebP)?, u64::MAX),
         Format::Ktx2 => (ktx::read_size(bytes)?, u64::MAX),
     };
-    source.reserve_texel_bytes(check_size(size, bytes.len(), texels_per_byte)? * 4)?;
+    check_size(size, bytes.len(), texels_per_byte)?;
+    source.reserve(Cost::of_images(size.into(), 1))?;
     Ok(size)
 }
 

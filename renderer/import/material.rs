@@ -9,7 +9,11 @@ use serde_json::{Map, Value};
 use super::bake::{self, Bake, Recipe};
 use super::document::{Document, extension, item, valid};
 use super::error::{Locate, Result, Warnings};
+use super::source::Source;
 use crate::scene::{AlphaMode, Filter, Material, Sampler, TextureId, TextureRef, Wrap};
+
+/// Whether each of a material's textures is read as sRGB [glTF 2.0, 3.9].
+const IS_SRGB: [bool; 5] = [true, false, false, false, true];
 
 /// A material whose textures are not in a scene yet.
 pub(super) struct Surface {
@@ -23,7 +27,7 @@ pub(super) struct Surface {
 }
 
 /// Where a texture's texels come from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Picture {
     /// One of the file's images.
     Image(usize),
@@ -90,7 +94,13 @@ macro_rules! reference {
 }
 
 impl Surface {
-    pub fn new(document: &Document, json: &json::Material, name: String, warnings: &mut Warnings) -> Result<Self> {
+    pub fn new(
+        document: &Document,
+        source: &Source,
+        json: &json::Material,
+        name: String,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
         let extensions = json.extensions.as_ref().map(|extensions| &extensions.others);
         let unlit = extensions.is_some_and(|extensions| extensions.contains_key("KHR_materials_unlit"));
         let glossy: Option<SpecularGlossiness> =
@@ -113,7 +123,7 @@ impl Surface {
         let mut slots = [None; 6];
         for (slot, reference) in slots.iter_mut().zip(references).take(if unlit { 1 } else { usize::MAX }) {
             if let Some(reference) = reference {
-                *slot = Slot::new(document, &reference, warnings)?;
+                *slot = Slot::new(document, source, &reference, warnings)?;
             }
         }
         let [slots @ .., clear_slot] = slots;
@@ -179,6 +189,20 @@ impl Surface {
         self.slots.into_iter().flatten().filter_map(Slot::image)
     }
 
+    /// The picture of each of its textures, and whether that is read as sRGB.
+    pub fn pictures(&self) -> impl Iterator<Item = (Picture, bool)> {
+        self.slots.into_iter().zip(IS_SRGB).filter_map(|(slot, is_srgb)| Some((slot?.picture, is_srgb)))
+    }
+
+    pub fn is_blended(&self) -> bool {
+        self.material.is_blended()
+    }
+
+    /// The file's UV set of each of its textures.
+    pub fn used_uv_sets(&self) -> impl Iterator<Item = u32> {
+        self.slots.into_iter().flatten().map(|slot| slot.uv_set)
+    }
+
     /// The file's UV set that its normal texture uses.
     pub fn normal_uv_set(&self) -> Option<u32> {
         self.slots[2].map(|slot| slot.uv_set)
@@ -206,13 +230,15 @@ impl Surface {
 }
 
 impl Slot {
-    fn new(document: &Document, reference: &Reference, warnings: &mut Warnings) -> Result<Option<Self>> {
+    fn new(
+        document: &Document,
+        source: &Source,
+        reference: &Reference,
+        warnings: &mut Warnings,
+    ) -> Result<Option<Self>> {
         let texture = item(&document.textures, "textures", reference.texture)?;
-        let Some(image) = source(texture).at("textures", reference.texture)? else {
-            warnings.add("textures with no PNG, JPEG, WebP or KTX2 image are ignored");
-            return Ok(None);
-        };
-        item(&document.images, "images", image).at("textures", reference.texture)?;
+        let image = choose_image(document, source, texture, warnings).at("textures", reference.texture)?;
+        let Some(image) = image else { return Ok(None) };
         let sampler = texture.sampler.map_or(Ok(Sampler::default()), |index| {
             sampler(item(&document.samplers, "samplers", index.value())?).at("samplers", index.value())
         });
@@ -236,13 +262,27 @@ impl Slot {
     }
 }
 
-/// A texture's image. Where an extension names one, the plain one is only its fallback.
-fn source(texture: &json::Texture) -> Result<Option<usize>> {
+/// A texture's first image whose file is not missing. Where an extension names one, the plain one is only its fallback.
+fn choose_image(
+    document: &Document,
+    source: &Source,
+    texture: &json::Texture,
+    warnings: &mut Warnings,
+) -> Result<Option<usize>> {
     let extensions = texture.extensions.as_ref().map(|extensions| &extensions.others);
     let other = extension(extensions, "EXT_texture_webp")?.or(extension(extensions, "KHR_texture_basisu")?);
     // The crate's mark for an absent source.
     let plain = Some(texture.source.value()).filter(|&image| image != u32::MAX as usize);
-    Ok(other.map(|OtherSource { source }| source).or(plain))
+    if other.is_none() && plain.is_none() {
+        warnings.add("textures with no PNG, JPEG, WebP or KTX2 image are ignored");
+    }
+    for image in other.map(|OtherSource { source }| source).into_iter().chain(plain) {
+        match item(&document.images, "images", image)?.uri.as_deref().filter(|uri| source.lacks_image(uri)) {
+            Some(uri) => warnings.add(format!("the image \"{uri}\" is missing, so materials are drawn without it")),
+            None => return Ok(Some(image)),
+        }
+    }
+    Ok(None)
 }
 
 /// Sets 0 and 1 keep their places. A higher set takes a place that the material leaves free.

@@ -10,11 +10,13 @@ mod bake;
 mod camera;
 mod compressed_view;
 mod container;
+mod costs;
 mod document;
 mod draco;
 mod environment;
 mod error;
 mod figure;
+mod folders;
 mod gallery;
 mod geometry;
 mod hierarchy;
@@ -24,6 +26,7 @@ mod light;
 mod limits;
 mod material;
 mod model;
+mod omissions;
 mod plan;
 mod progress;
 mod rig;
@@ -34,7 +37,7 @@ mod tangents;
 mod tests;
 mod uri;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::{ImportError, Problem};
 pub use model::Model;
@@ -51,6 +54,9 @@ pub struct LoadOptions<'a> {
     pub scene: Option<usize>,
     /// Told how many meshes and images are done, and of how many: first 0, then after each, from any thread.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+    /// Folders beneath which the model may read any file. Without them it reads only what is beneath its own folder,
+    /// and images beneath a folder named `textures` beside that. See [`Problem::Outside`].
+    pub allowed_folders: &'a [PathBuf],
 }
 
 /// Adds the default scene of a `.gltf` or `.glb` file to `scene`, posed at time 0. The scene's camera is not
@@ -69,7 +75,7 @@ pub fn load(path: impl AsRef<Path>, scene: &mut Scene) -> std::result::Result<Mo
     load_with(path, scene, &LoadOptions::default())
 }
 
-/// As [`load`], with a choice of scene and reports of progress.
+/// As [`load`], with a choice of scene, reports of progress and more folders to read from.
 pub fn load_with(
     path: impl AsRef<Path>,
     scene: &mut Scene,
@@ -86,7 +92,7 @@ pub fn load_environment(path: impl AsRef<Path>) -> std::result::Result<Environme
 }
 
 fn import(path: &Path, scene: &mut Scene, options: &LoadOptions) -> Result<Model> {
-    let (document, source) = Source::open(path)?;
+    let (document, source) = Source::open(path, options.allowed_folders)?;
     let plan = Plan::new(&document, source, options.scene)?;
     plan.rehearse()?;
     let decoded = plan.decode(options.progress)?;

@@ -1,5 +1,7 @@
 //! What is kept of a file once it is in a scene.
 
+use std::path::PathBuf;
+
 use super::figure::{Figure, Stance};
 use super::rig::{Anchor, Rig};
 use super::{camera, light};
@@ -15,6 +17,7 @@ pub struct Model {
     pub(super) moving_lights: Vec<(LightId, usize)>,
     pub(super) cameras: Vec<(Camera, Anchor)>,
     pub(super) lights: Vec<LightId>,
+    pub(super) files: Vec<PathBuf>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -63,7 +66,15 @@ impl Model {
         &self.lights
     }
 
-    /// What the file has that is ignored or approximated, each said once.
+    /// The absolute path of the model's own file, and then of each file that it names, so that a host can avoid
+    /// writing over one. Those that the chosen scene does not use are listed too, and so are those that are missing or
+    /// that lie outside the allowed folders: being listed does not make a file safe to read.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// What the file has that is ignored, missing or approximated, each said once, in one
+    /// [`printable`](crate::printable) line.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use gltf::json;
 use rayon::prelude::*;
 
-use super::document::{Document, Node, item, name};
-use super::error::{Locate, Problem, Result, Warnings, require};
+use super::document::{Document, Node, Primitive, item, name};
+use super::error::{Locate, Result, Warnings, require};
 use super::figure::{self, Figure, Part, Stance, Weights};
 use super::gallery::{Gallery, Materials, Textures};
 use super::geometry::{Geometry, GeometryKey};
 use super::hierarchy::{self, Hierarchy};
+use super::limits::Cost;
 use super::progress::Progress;
 use super::rig::Anchor;
 use super::skin::Skin;
 use super::source::Source;
-use super::{Model, camera, light, limits};
+use super::{Model, camera, light, omissions};
 use crate::scene::{Camera, Instance, Light, Mesh, MeshData, MeshId, Scene};
 
 /// A node's use of a mesh, a light or a camera.
@@ -28,14 +28,6 @@ struct Placement {
     anchor: Anchor,
 }
 
-/// What the figures so far will cost a scene.
-#[derive(Default)]
-struct Tally {
-    instances: u64,
-    pose_terms: u64,
-    posed_vertices: u64,
-}
-
 pub(super) struct Plan<'a> {
     document: &'a Document,
     source: Source,
@@ -45,7 +37,6 @@ pub(super) struct Plan<'a> {
     gallery: Gallery,
     skins: HashMap<usize, Arc<Skin>>,
     figures: Vec<Figure>,
-    tally: Tally,
     /// Each with whether the file states its radius.
     lights: Vec<((Light, bool), Placement)>,
     cameras: Vec<(Camera, Placement)>,
@@ -61,9 +52,9 @@ pub(super) struct Decoded {
 impl<'a> Plan<'a> {
     /// Follows the references of `scene`, or of the default one. What it does not use is never read.
     pub fn new(document: &'a Document, mut source: Source, scene: Option<usize>) -> Result<Self> {
-        let hierarchy = hierarchy::place(document, &mut source, scene)?;
-        let (geometries, geometry_by_key, gallery, skins, figures, tally, lights, cameras, warnings) =
-            Default::default();
+        let mut warnings = Warnings::default();
+        let hierarchy = hierarchy::place(document, &mut source, scene, &mut warnings)?;
+        let (geometries, geometry_by_key, gallery, skins, figures, lights, cameras) = Default::default();
         let mut plan = Self {
             document,
             source,
@@ -73,7 +64,6 @@ impl<'a> Plan<'a> {
             gallery,
             skins,
             figures,
-            tally,
             lights,
             cameras,
             warnings,
@@ -112,6 +102,7 @@ impl<'a> Plan<'a> {
             let json = item(self.document.lights(), "lights", index).at("nodes", node)?;
             let light = light::convert(json, name(&json.name, "lights", index), &mut self.warnings);
             let light = light.at("lights", index)?;
+            self.source.reserve(Cost::of_lights(sharing.len() as u64)).at("lights", index)?;
             self.lights.extend(sharing.iter().map(|&placement| (light.clone(), placement)));
         }
         Ok(())
@@ -139,9 +130,11 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn add_part(&mut self, primitive: &json::mesh::Primitive, name: String, element: String) -> Result<Option<Part>> {
-        let material = primitive.material.map(|index| index.value());
+    fn add_part(&mut self, primitive: &Primitive, name: String, element: String) -> Result<Option<Part>> {
+        let material = primitive.material;
         let surface = self.gallery.surface(self.document, &mut self.source, material, &element, &mut self.warnings)?;
+        omissions::of_primitive(primitive, surface, &mut self.warnings);
+        let is_blended = surface.is_blended();
         let Some(key) = GeometryKey::new(primitive, surface).within(&element)? else { return Ok(None) };
         let geometry = *self.geometry_by_key.entry(key.clone()).or_insert(self.geometries.len());
         if geometry == self.geometries.len() {
@@ -154,24 +147,45 @@ impl<'a> Plan<'a> {
             material,
             has_influences: opened.is_skinned(),
             has_targets: opened.target_count() > 0,
+            is_blended,
         }))
     }
 
     fn add_figure(&mut self, placement: Placement, parts: &Arc<[Part]>, targets: usize) -> Result<()> {
         let (Placement { index, node, anchor }, document) = (placement, self.document);
         let json = &document.nodes[node];
+        json.instancing().inspect(|json| omissions::of_copies(json, &mut self.warnings));
         let copies = json.instancing().map_or(Ok(None), |json| figure::copies(document, &mut self.source, json));
         let copies = copies.within("EXT_mesh_gpu_instancing")?;
         if copies.as_ref().is_some_and(Vec::is_empty) {
             return Ok(());
         }
         let skin = json.skin.filter(|_| parts.iter().any(|part| part.has_influences));
+        if json.skin.is_some() && parts.iter().any(|part| !part.has_influences) {
+            self.warnings.add("skins do not move primitives that have no joints and weights");
+        }
         let skin = skin.map(|skin| self.skin(skin).at("skins", skin)).transpose()?;
         let stated = json.weights.as_deref().or(document.meshes[index].weights.as_deref()).unwrap_or_default();
         let weights = Weights::new(targets, stated, self.hierarchy.weights.remove(&node))?;
         let figure = Figure { node, anchor, parts: Arc::clone(parts), skin, weights, copies };
-        self.tally.add(&figure, &self.geometries)?;
+        self.reserve_instances(&figure)?;
         self.figures.push(figure);
+        Ok(())
+    }
+
+    fn reserve_instances(&mut self, figure: &Figure) -> Result<()> {
+        let copies = figure.copies.as_ref().map_or(1, Vec::len) as u64;
+        let joints = figure.skin.as_ref().map_or(0, |skin| skin.joint_count());
+        let name_bytes = self.name_of(figure).len() as u64;
+        for part in figure.parts.iter() {
+            let (geometry, (skinned, morphed)) = (&self.geometries[part.geometry], figure.deforms(part));
+            self.source.reserve(Cost::of_instances(copies, geometry.primitive_count, name_bytes, part.is_blended))?;
+            if skinned || morphed {
+                let terms = (geometry.target_count() + if skinned { joints } else { 0 }) as u64;
+                self.source.reserve(Cost::of_poses(copies, terms))?;
+                self.source.reserve(Cost::of_posed_vertices(copies, geometry.vertex_count))?;
+            }
+        }
         Ok(())
     }
 
@@ -226,7 +240,8 @@ impl<'a> Plan<'a> {
             .and_then(|materials| self.populate(scene, &materials, |stance| (meshes[stance.part.geometry], stance)))
             .expect("a scene accepts what the spare one accepted");
         let cameras = self.cameras.into_iter().map(|(lens, placement)| (lens, placement.anchor)).collect();
-        Model { rig: self.hierarchy.rig, cameras, warnings: self.warnings.into_vec(), ..objects }
+        let files = self.source.files(self.document);
+        Model { rig: self.hierarchy.rig, cameras, files, warnings: self.warnings.into_vec(), ..objects }
     }
 
     fn name_of(&self, figure: &Figure) -> String {
@@ -265,27 +280,5 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(model)
-    }
-}
-
-impl Tally {
-    fn add(&mut self, figure: &Figure, geometries: &[Geometry]) -> Result<()> {
-        let copies = figure.copies.as_ref().map_or(1, Vec::len) as u64;
-        let joints = figure.skin.as_ref().map_or(0, |skin| skin.joint_count());
-        let spend = |total: &mut u64, each: u64, limit: u64, what: &str| {
-            *total = total.saturating_add(each.saturating_mul(copies));
-            let problem = || Problem::TooLarge(format!("it brings the {what} to {total}; the limit is {limit}"));
-            if *total > limit { Err(problem()) } else { Ok(()) }
-        };
-        spend(&mut self.instances, figure.parts.len() as u64, limits::INSTANCES, "instances")?;
-        for part in figure.parts.iter() {
-            let (geometry, (skinned, morphed)) = (&geometries[part.geometry], figure.deforms(part));
-            if skinned || morphed {
-                let terms = (geometry.target_count() + if skinned { joints } else { 0 }) as u64;
-                spend(&mut self.pose_terms, terms, limits::POSE_TERMS, "joints and morph weights")?;
-                spend(&mut self.posed_vertices, geometry.vertex_count, limits::POSED_VERTICES, "posed vertices")?;
-            }
-        }
-        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! The bytes behind a model: its own file, and the buffers and images that it names, each read once on first use.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use std::sync::Arc;
 use super::compressed_view::CompressedView;
 use super::document::{Document, extension, item};
 use super::error::{Locate, Problem, Result, invalid, require};
-use super::limits::{self, Budget};
+use super::folders::{Folders, Purpose};
+use super::limits::{self, Budget, Cost, Memory};
 use super::{container, uri};
 
 /// A shared part of a file.
@@ -47,39 +48,57 @@ impl Deref for Bytes {
 }
 
 pub(super) struct Source {
-    folder: PathBuf,
+    path: PathBuf,
+    folders: Folders,
     binary_chunk: Option<Bytes>,
     buffers: HashMap<usize, Bytes>,
     decoded_views: HashMap<usize, Bytes>,
     files: HashMap<PathBuf, Bytes>,
     bytes_read: u64,
     accessors: Budget,
-    texels: Budget,
+    memory: Memory,
 }
 
 impl Source {
     /// Reads a `.gltf` or `.glb` file. Its first bytes decide which it is.
-    pub fn open(path: &Path) -> Result<(Document, Self)> {
+    pub fn open(path: &Path, allowed_folders: &[PathBuf]) -> Result<(Document, Self)> {
         let file = read(path)?;
         let bytes_read = file.len() as u64;
         let (text, binary_chunk) = container::split(file)?;
-        let folder = std::path::absolute(path)?.parent().expect("a file lies in a folder").canonicalize()?;
+        let (folders, path) = (Folders::new(path, allowed_folders)?, std::path::absolute(path)?);
+        let mut memory = Memory::default();
+        memory.reserve(Cost::of_json(&text), bytes_read)?;
         let document = Document::parse(&text)?;
-        let (accessors, texels) = (Budget::accessors(document.is_packed()), Budget::texels());
+        let accessors = Budget::accessors(document.is_packed());
         let (buffers, decoded_views, files) = Default::default();
-        Ok((document, Self { folder, binary_chunk, buffers, decoded_views, files, bytes_read, accessors, texels }))
+        let source = Self { path, folders, binary_chunk, buffers, decoded_views, files, bytes_read, accessors, memory };
+        Ok((document, source))
+    }
+
+    /// The model's own file, and then each that it names, read or not.
+    pub fn files(&self, document: &Document) -> Vec<PathBuf> {
+        let named = document.uris().flat_map(|(uri, purpose)| uri::meanings(&self.folders, uri, purpose));
+        [self.path.clone()].into_iter().chain(BTreeSet::from_iter(named)).collect()
+    }
+
+    /// Whether an image's URI names a place that may be read, and no file is there.
+    pub fn lacks_image(&self, uri: &str) -> bool {
+        let is_absent = |path: PathBuf| {
+            path.metadata().is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+        };
+        !uri::is_data(uri) && uri::resolve(&self.folders, uri, Purpose::Image).is_ok_and(is_absent)
     }
 
     /// The bytes that a URI names.
-    pub fn fetch(&mut self, uri: &str) -> Result<Bytes> {
+    pub fn fetch(&mut self, uri: &str, purpose: Purpose) -> Result<Bytes> {
         if uri::is_data(uri) {
             return uri::decode_data(uri).map(Bytes::from).within("data URI");
         }
-        self.file(uri).within(format_args!("{uri:?}"))
+        self.file(uri, purpose).within(format_args!("\"{uri}\""))
     }
 
-    fn file(&mut self, uri: &str) -> Result<Bytes> {
-        let path = uri::resolve(&self.folder, uri)?;
+    fn file(&mut self, uri: &str, purpose: Purpose) -> Result<Bytes> {
+        let path = uri::resolve(&self.folders, uri, purpose)?;
         if let Some(bytes) = self.files.get(&path) {
             return Ok(bytes.clone());
         }
@@ -120,7 +139,7 @@ impl Source {
         }
         let buffer = item(&document.buffers, "buffers", index)?;
         let data = match &buffer.uri {
-            Some(uri) => self.fetch(uri),
+            Some(uri) => self.fetch(uri, Purpose::Buffer),
             None => (self.binary_chunk.clone().filter(|_| index == 0))
                 .ok_or_else(|| invalid("it has neither a URI nor a binary chunk")),
         };
@@ -131,12 +150,13 @@ impl Source {
 
     /// Accounts for decoded vertices, indices or keys, before they are allocated.
     pub fn reserve_accessor_bytes(&mut self, bytes: u64) -> Result<()> {
-        self.accessors.reserve(bytes, self.bytes_read)
+        self.accessors.reserve(bytes, self.bytes_read)?;
+        self.reserve(Cost::of_accessors(bytes))
     }
 
-    /// Accounts for a decoded image, before it is allocated.
-    pub fn reserve_texel_bytes(&mut self, bytes: u64) -> Result<()> {
-        self.texels.reserve(bytes, self.bytes_read)
+    /// Accounts for a part of the model, before it is allocated.
+    pub fn reserve(&mut self, cost: Cost) -> Result<()> {
+        self.memory.reserve(cost, self.bytes_read)
     }
 }
 

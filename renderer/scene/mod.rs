@@ -57,7 +57,7 @@ slotmap::new_key_type! {
 #[non_exhaustive]
 pub enum SceneError {
     /// A value is out of range, not finite, or at odds with another.
-    #[error("{kind} {name:?}: {problem}")]
+    #[error("{kind} \"{}\": {problem}", crate::printable(name))]
     Invalid {
         /// What was refused, such as `light`.
         kind: &'static str,

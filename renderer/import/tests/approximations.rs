@@ -11,6 +11,7 @@ use crate::scene::{AlphaMode, Scene, TextureRef};
 /// The triangle, with a material and textures that are each one row of texels.
 fn painted(material: Value, textures: &[&[[u8; 4]]]) -> File {
     let mut file = File::triangle();
+    file.primitive()["attributes"]["TEXCOORD_0"] = json!(file.floats("VEC2", &[[0.0; 2]; 3]));
     for texels in textures {
         let image = RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap();
         file.texture(&encode(&image.into(), ImageFormat::Png));

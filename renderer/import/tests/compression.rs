@@ -22,7 +22,9 @@ fn canonical(positions: &[Vec3], corners: &[u32]) -> Vec<[[i32; 3]; 3]> {
 #[test]
 fn a_file_that_requires_every_codec_loads() {
     let ((scene, model), (positions, corners)) = (File::compressed().load(), grid(4));
-    assert_eq!((scene.meshes.iter().len(), model.warnings().len()), (2, 0));
+    assert_eq!(scene.meshes.iter().len(), 2);
+    // The grids have no UVs. No extension is warned of.
+    assert_eq!(model.warnings(), ["textures show one texel on primitives that lack their UV set"]);
     for (_, mesh) in scene.meshes.iter() {
         assert_eq!(
             canonical(&mesh.data().positions, &mesh.data().indices),

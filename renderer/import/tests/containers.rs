@@ -1,17 +1,21 @@
 //! The ways in which one model can be laid out on disk.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use image::ImageFormat;
 use serde_json::json;
 
 use super::file::{File, contents, data_uri, image, write};
-use crate::import::{ImportError, Problem, load};
+use crate::import::{ImportError, LoadOptions, Problem, load_with};
 use crate::scene::Scene;
 
 fn contents_of(path: &Path) -> Result<String, ImportError> {
+    contents_allowing(path, &[])
+}
+
+fn contents_allowing(path: &Path, allowed_folders: &[PathBuf]) -> Result<String, ImportError> {
     let mut scene = Scene::new();
-    load(path, &mut scene).map(|_| contents(&scene))
+    load_with(path, &mut scene, &LoadOptions { allowed_folders, ..Default::default() }).map(|_| contents(&scene))
 }
 
 #[test]
@@ -41,7 +45,8 @@ fn every_container_gives_the_same_scene() {
         variants.push(("embedded.gltf", file.gltf(&data_uri(&file.buffer))));
     }
     for (name, text) in variants {
-        assert_eq!(contents_of(&write(&folder.join("models"), name, &text)).unwrap(), expected, "{text}");
+        let path = write(&folder.join("models"), name, &text);
+        assert_eq!(contents_allowing(&path, &[folder.join("shared")]).unwrap(), expected, "{text}");
     }
 }
 
@@ -64,9 +69,7 @@ fn uris_that_are_not_relative_are_refused_by_name() {
     let (folder, file) = (tempfile::tempdir().unwrap(), File::triangle());
     let absolute = write(folder.path(), "data.bin", &file.buffer).to_str().unwrap().to_owned();
     let (escaped, file_uri) = (absolute.replace('/', "%2F"), format!("file://{absolute}"));
-    for uri in
-        ["https://model.invalid/data.bin", &absolute, &escaped, &file_uri, "C:/data.bin", "../../../../../data.bin"]
-    {
+    for uri in ["https://model.invalid/data.bin", &absolute, &escaped, &file_uri, "C:/data.bin"] {
         let error = contents_of(&write(folder.path(), "a/b/c/d/e/model.gltf", file.gltf(uri))).unwrap_err();
         assert!(matches!(error.problem, Problem::Unsupported(_)), "{error}");
         assert!(error.element.ends_with(&format!("buffers[0], {uri:?}")), "{error}");
@@ -84,7 +87,7 @@ fn links_are_followed_only_inside_the_folder_tree() {
     };
     assert_eq!(through_link("in.bin", "model/data/data.bin").unwrap(), contents(&file.load().0));
     let error = through_link("out.bin", "elsewhere/data.bin").unwrap_err().to_string();
-    assert!(error.contains("\"out.bin\": it follows a link out"), "{error}");
+    assert!(error.contains("\"out.bin\": it lies outside"), "{error}");
 }
 
 #[test]

@@ -50,7 +50,13 @@ fn another_scene_can_be_chosen_and_its_progress_followed() {
     file.json["scenes"] = json!([{}, {"nodes": [0]}]);
     let (path, reports) = (write(folder.path(), "model.glb", file.glb()), Mutex::new(Vec::new()));
     let progress = |done, total| reports.lock().unwrap().push((done, total));
-    let mut load = |index| load_with(&path, &mut scene, &LoadOptions { scene: Some(index), progress: Some(&progress) });
+    let mut load = |index| {
+        load_with(
+            &path,
+            &mut scene,
+            &LoadOptions { scene: Some(index), progress: Some(&progress), ..Default::default() },
+        )
+    };
     assert!(load(2).unwrap_err().to_string().contains("scenes[2] does not exist"));
     load(1).unwrap();
     assert_eq!(scene.instances().len(), 8);

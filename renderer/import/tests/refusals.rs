@@ -55,7 +55,7 @@ fn bad_values_are_refused_where_they_are() {
         ("/buffers/0/byteLength", json!(1u64 << 40), "buffers[0]", "its data has only"),
         ("/textures/0/source", json!(2), "textures[0]", "images[2] does not exist"),
         ("/samplers/0/wrapS", json!(1), "samplers[0]", "wrapS"),
-        ("/images/0/uri", json!("absent.png"), "images[0], \"absent.png\"", ""),
+        ("/images/0/uri", json!("model.glb"), "images[0], \"model.glb\"", "not a PNG, JPEG"),
         ("/images/0/bufferView", json!(0), "images[0]", "not a PNG, JPEG"),
         ("/materials/0/emissiveFactor", json!([-1, 0, 0]), "materials[0]", "emission"),
         ("/extensions/KHR_lights_punctual/lights/0/extras/radius", json!(-1), "lights[0]", "radius"),
@@ -135,8 +135,8 @@ fn posed_instances_are_limited() {
         file.json["scenes"][0]["nodes"] = (0..2049).collect();
         file
     };
-    assert_refused(&crowd(1 << 15, 1), "nodes[2048]", "posed vertices");
-    assert_refused(&crowd(3, 4096), "nodes[2048]", "joints and morph weights");
+    assert_refused(&crowd(1 << 15, 1), "nodes[699]", "posed vertices");
+    assert_refused(&crowd(3, 4096), "nodes[1768]", "joints and morph weights");
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn a_small_file_cannot_claim_a_great_deal() {
     file.json["meshes"][0]["primitives"] = vec![file.primitive().clone(); 2049].into();
     file.json["nodes"] = vec![json!({"mesh": 0}); 2048].into();
     file.json["scenes"][0]["nodes"] = (0..2048).collect();
-    assert_refused(&file, "meshes[0]", "the limit is 4194304");
+    assert_refused(&file, "meshes[0]", "with these instances");
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn an_image_cannot_claim_a_great_deal() {
     };
     assert_refused(&claiming(60_000, 1000), "images[0]", "the limit is 16384 a side");
     assert_refused(&claiming(16_384, 1000), "images[0]", "cannot hold 16384×16384");
-    assert_refused(&claiming(16_384, 600_000), "images[1]", "images would take 2048 MiB");
+    assert_refused(&claiming(16_384, 600_000), "images[1]", "the limit for files this size is 1792 MiB");
 }
 
 #[test]
