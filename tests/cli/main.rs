@@ -8,6 +8,8 @@ mod compare;
 mod desktop;
 mod devices;
 mod failures;
+mod inputs;
+mod outputs;
 mod render;
 mod scenes;
 #[cfg(target_os = "linux")]

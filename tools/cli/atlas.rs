@@ -36,6 +36,7 @@ impl Atlas {
     pub fn run(self) -> Result<()> {
         let json = Output::optional(self.json.as_deref())?;
         let mut rig = Rig::new(&self.options)?;
+        output::keep_apart(&json, rig.stage.files())?;
         rig.render()?;
         let (layout, lights) = rig.offscreen.atlas();
         let listing = Listing { layout, lights, resolutions: rig.offscreen.resolutions() };

@@ -13,6 +13,7 @@ use crate::bench::ANIMATION_HZ;
 use crate::options::Options;
 use crate::output::{self, Output};
 use crate::stage::Stage;
+use crate::temporary::Temporary;
 
 /// The command's arguments.
 #[derive(Args)]
@@ -37,9 +38,10 @@ impl Capture {
     /// Draws the frames and writes the last.
     pub fn run(self) -> Result<()> {
         let output = Output::new(&self.output)?;
+        let mut stage = Stage::load(&self.options)?;
+        output::keep_apart([&output], stage.files())?;
         let shaders = if self.shader_source { Shaders::with_source()? } else { Shaders::default() };
         let mut recorder = Recorder::new(self.options.frame.gpu(), shaders)?;
-        let mut stage = Stage::load(&self.options)?;
         let (mut settings, time) = (self.options.frame.settings(), self.options.scene.time);
         for frame in (1..=self.warmup).rev() {
             stage.pose(time - f64::from(frame) / ANIMATION_HZ)?;
@@ -67,7 +69,7 @@ impl Recorder {
 
     /// Draws a frame, closes the device and gives the bytes of the capture.
     pub fn capture(mut self, scene: &Scene, settings: &Settings) -> Result<Vec<u8>> {
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let folder = Temporary::new(tempfile::tempdir).context("cannot make a temporary folder")?;
         let path = folder.path().join("frame.rdc");
         self.gpu.capture(&path, || self.offscreen.render(scene, settings))?;
         drop(self.offscreen);

@@ -41,6 +41,7 @@ impl Compare {
     pub fn run(self) -> Result<()> {
         let (output, saved) = (Output::new(&self.output)?, Output::optional(self.save_reference.as_deref())?);
         let mut rig = Rig::new(&self.options)?;
+        output::keep_apart([&output].into_iter().chain(&saved), rig.stage.files())?;
         // The reference weights several lights by the vertices' normals. Normal maps change no shadow.
         let scene = rig.stage.scene_mut();
         for id in BTreeSet::from_iter(scene.instances().map(|(_, instance)| instance.material)) {

@@ -8,10 +8,12 @@ mod devices;
 mod encode;
 mod options;
 mod output;
+mod permissions;
 mod pipeline_cache;
 mod render;
 mod rig;
 mod stage;
+mod temporary;
 mod terminal;
 mod view;
 
@@ -40,7 +42,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = match terminal::parse_arguments() {
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),
         Command::Capture(command) => command.run(),

@@ -9,6 +9,9 @@ use antumbra::scene::Light;
 use antumbra::{Settings, shadow};
 use clap::{Args, ValueEnum, value_parser};
 
+/// The largest hall. With 16 lights it takes 1.5 GB to draw on lavapipe, and each instance more takes 1.3 kB.
+const MOST_INSTANCES: i64 = 1_000_000;
+
 /// What to draw, from where, how, and on which device.
 #[derive(Args, Clone)]
 pub struct Options {
@@ -31,7 +34,7 @@ pub struct SceneOptions {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     pub lights: Option<u32>,
     /// The number of instances in the hall
-    #[arg(long, value_name = "N", requires = "lights", value_parser = value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, value_name = "N", requires = "lights", value_parser = value_parser!(u32).range(1..=MOST_INSTANCES))]
     pub instances: Option<u32>,
     /// Make every light in the hall move
     #[arg(long, requires = "lights")]
@@ -39,6 +42,9 @@ pub struct SceneOptions {
     /// Which of the file's scenes, from 0 [default: the one that the file names]
     #[arg(long = "scene", value_name = "N", requires = "file")]
     pub scene_number: Option<usize>,
+    /// Let the model read files beneath this folder, besides those beneath its own; may be repeated
+    #[arg(long = "allow-folder", value_name = "DIR")]
+    pub allowed_folders: Vec<PathBuf>,
     /// The animation time
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = finite, allow_negative_numbers = true)]
     pub time: f64,

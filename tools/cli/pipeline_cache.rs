@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use antumbra::gpu::Gpu;
 
+use crate::temporary::Temporary;
+
 fn path() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("antumbra").join("pipelines"))
 }
@@ -22,7 +24,8 @@ pub fn save(gpu: &Gpu) -> Option<()> {
         return Some(());
     }
     fs::create_dir_all(path.parent()?).ok()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent()?).ok()?;
+    let folder = path.parent()?;
+    let mut file = Temporary::new(|| tempfile::NamedTempFile::new_in(folder)).ok()?;
     file.write_all(&bytes).ok()?;
-    file.persist(path).ok().map(drop)
+    file.finish(|file| file.persist(path).ok().map(drop))
 }

@@ -69,6 +69,7 @@ impl Render {
         let output = Output::new(&self.output)?;
         let is_exr = ImageFormat::from_path(&self.output)? == ImageFormat::OpenExr;
         let mut rig = Rig::new(&self.options)?;
+        output::keep_apart([&output], rig.stage.files())?;
         let light = self.light.map(|index| rig.stage.light(index)).transpose()?;
         if light.is_some() && matches!(self.show, Show::Lit) {
             terminal::warning("--light limits only debug views, so the picture has every light");

@@ -1,11 +1,11 @@
 //! The scene that the options name, with its animation and its camera.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use antumbra::demo::{Demo, Hall};
-use antumbra::import::{self, LoadOptions, Model};
+use antumbra::import::{self, ImportError, LoadOptions, Model, Problem};
 use antumbra::scene::{Camera, Light, LightId, LightKind, Scene};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget};
@@ -21,6 +21,7 @@ pub struct Stage {
     source: Source,
     /// Replaces the scene's own camera.
     fixed_camera: Option<Camera>,
+    files: Vec<PathBuf>,
 }
 
 enum Source {
@@ -33,10 +34,11 @@ impl Stage {
     /// so that frames of different times share one view.
     pub fn load(Options { scene: options, lighting, frame }: &Options) -> Result<Self> {
         let mut source = Source::load(options)?;
-        let cameras = match &source {
-            Source::File { model, .. } => model.camera_count(),
-            Source::Demo(_) => 1,
+        let (cameras, files) = match &source {
+            Source::File { model, .. } => (model.camera_count(), model.files()),
+            Source::Demo(_) => (1, &[][..]),
         };
+        let files = [files, lighting.environment.as_slice()].concat();
         if let Some(index) = options.camera {
             ensure!(index < cameras, "there is no camera {index}: the scene has {cameras}, numbered from 0");
         }
@@ -51,7 +53,7 @@ impl Stage {
             (None, _) => None,
         };
         light(source.scene_mut(), lighting)?;
-        let mut stage = Self { source, fixed_camera };
+        let mut stage = Self { source, fixed_camera, files };
         stage.pose(options.time)?;
         Ok(stage)
     }
@@ -72,6 +74,11 @@ impl Stage {
         let camera =
             self.fixed_camera.or(own_camera).with_context(|| format!("the camera has no pose at {seconds} s"))?;
         Ok(scene.set_camera(camera)?)
+    }
+
+    /// The model's file, each that it names, and the environment's.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The scene as last posed.
@@ -109,13 +116,28 @@ impl Source {
             return Ok(Self::Demo(Box::new(options.lights.map(hall).map_or_else(Demo::lanterns, Demo::hall))));
         };
         let mut scene = Box::new(Scene::new());
-        let model = load_file(path, options.scene_number, &mut scene)?;
+        let model = load_file(path, options, &mut scene)?;
         model.warnings().iter().for_each(|warning| terminal::warning(warning));
         Ok(Self::File { scene, model: Box::new(model), camera: options.camera.unwrap_or(0) })
     }
 }
 
-fn load_file(path: &Path, number: Option<usize>, scene: &mut Scene) -> Result<Model> {
+/// The folder that a failed load needed to be allowed, if that is why it failed.
+pub fn needed_folder(error: &anyhow::Error) -> Option<&Path> {
+    match &error.downcast_ref::<ImportError>()?.problem {
+        Problem::Outside { folder, .. } => Some(folder),
+        _ => None,
+    }
+}
+
+/// A path as one word for a shell. The model chose it, and the user may paste it.
+fn shell_word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+fn load_file(path: &Path, options: &SceneOptions, scene: &mut Scene) -> Result<Model> {
     let (bar, started) = (ProgressBar::hidden(), Instant::now());
     let report = |done, total| {
         if bar.is_hidden() && started.elapsed() > QUIET_LOAD {
@@ -124,9 +146,14 @@ fn load_file(path: &Path, number: Option<usize>, scene: &mut Scene) -> Result<Mo
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
-    let loaded = import::load_with(path, scene, &LoadOptions { scene: number, progress: Some(&report) });
+    let options =
+        LoadOptions { scene: options.scene_number, progress: Some(&report), allowed_folders: &options.allowed_folders };
+    let loaded = import::load_with(path, scene, &options);
     bar.finish_and_clear();
-    Ok(loaded?)
+    loaded.map_err(anyhow::Error::from).map_err(|error| match needed_folder(&error).map(shell_word) {
+        Some(folder) => error.context(format!("if you trust the model, add --allow-folder {folder} to load it")),
+        None => error,
+    })
 }
 
 fn light(scene: &mut Scene, options: &LightingOptions) -> Result<()> {

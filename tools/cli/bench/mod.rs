@@ -77,6 +77,8 @@ impl Bench {
         let trace = Output::optional(self.trace.as_deref())?;
         let mask = Output::optional(self.save_mask.as_deref())?;
         let mut rig = Rig::new(&self.options)?;
+        let inputs = [rig.stage.files(), self.baseline.as_slice()].concat();
+        output::keep_apart([&json, &trace, &mask].into_iter().flatten(), &inputs)?;
         let light = self.light.map(|index| rig.stage.light(index)).transpose()?;
 
         let samples = self.measure(&mut rig)?;

@@ -75,7 +75,7 @@ fn press(ui: &Ui, state: &mut State, key: Key, shift: bool) {
         Key::P => state.has_panel ^= true,
         Key::H | Key::F1 => state.has_help ^= true,
         Key::Escape if state.has_help => state.has_help = false,
-        Key::Escape if matches!(state.notice, Notice::Failed(_)) => state.notice = Notice::None,
+        Key::Escape if matches!(state.notice, Notice::Failed(..)) => state.notice = Notice::None,
         Key::Escape => (state.selected, state.inspected) = (None, None),
         _ => {
             let chosen = VIEW_KEYS.iter().zip(Show::value_variants()).find(|(bound, _)| **bound == key);

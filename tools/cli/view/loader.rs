@@ -23,6 +23,8 @@ pub struct Loaded {
 pub struct Loader {
     /// Those that the scene on show was loaded with.
     options: Options,
+    /// Those of the command line. One that is allowed later is for that model alone.
+    allowed_folders: Vec<PathBuf>,
     messages: EventLoopProxy<Message>,
     /// Only the latest load counts.
     loads: u64,
@@ -34,7 +36,8 @@ pub struct Loader {
 impl Loader {
     /// `options` are those of the state's scene.
     pub fn new(options: Options, messages: EventLoopProxy<Message>, state: &mut State) -> Self {
-        let mut loader = Self { options, messages, loads: 0, is_opening: false, watch: None };
+        let allowed_folders = options.scene.allowed_folders.clone();
+        let mut loader = Self { options, allowed_folders, messages, loads: 0, is_opening: false, watch: None };
         loader.follow_file(state);
         loader
     }
@@ -50,6 +53,12 @@ impl Loader {
         let scene = &mut options.scene;
         (scene.file, scene.scene_number, scene.time) = (Some(file), None, 0.0);
         (scene.camera, scene.eye, scene.target) = (None, None, None);
+        scene.allowed_folders.clone_from(&self.allowed_folders);
+        self.start_opening(options, state);
+    }
+
+    /// Starts on a file that the user has asked for.
+    pub fn start_opening(&mut self, mut options: Options, state: &mut State) {
         options.frame.size = state.settings.size;
         self.is_opening = true;
         self.start(options, state);
@@ -78,7 +87,7 @@ impl Loader {
             return false;
         }
         self.is_opening = false;
-        let Ok(stage) = stage.inspect_err(|error| state.notice.fail(error)) else { return false };
+        let Ok(stage) = stage.inspect_err(|error| state.notice.fail_to_load(error, &options)) else { return false };
         let is_reload = options.scene.file == self.options.scene.file;
         state.notice.report(Ok(format!("Loaded {}", name_of(&options))));
         state.replace_stage(stage, options.scene.time, is_reload);
@@ -104,5 +113,5 @@ impl Loader {
 
 fn name_of(options: &Options) -> String {
     let name = options.scene.file.as_deref().and_then(Path::file_name);
-    name.map_or("demo".into(), |name| terminal::printable(&name.to_string_lossy()))
+    name.map_or("demo".into(), |name| terminal::printable(name.display()))
 }

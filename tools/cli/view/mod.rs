@@ -29,7 +29,7 @@ use winit::event_loop::EventLoop;
 
 use crate::options::Options;
 use crate::render::Show;
-use crate::stage::Stage;
+use crate::stage::{self, Stage};
 
 /// The command's arguments.
 #[derive(Args)]
@@ -58,7 +58,7 @@ pub struct Viewing {
 
 impl Viewing {
     /// Runs until the window is closed.
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         // winit's own message is mostly a path into its source.
         let events = EventLoop::with_user_event().build().map_err(|_| {
             anyhow!(
@@ -66,7 +66,19 @@ impl Viewing {
                  `antumbra render -o OUT.png`"
             )
         })?;
-        let state = state::State::new(Stage::load(&self.options)?, &self)?;
+        let state = match Stage::load(&self.options) {
+            Err(error) if self.frames.is_none() && stage::needed_folder(&error).is_some() => self.offer_folder(&error),
+            stage => state::State::new(stage?, &self),
+        }?;
         app::run(events, self, state)
+    }
+
+    /// Starts on the demo, so that there is a window in which to allow the folder that the model was refused.
+    fn offer_folder(&mut self, refusal: &anyhow::Error) -> Result<state::State> {
+        let wanted = self.options.clone();
+        (self.options.scene.file, self.options.scene.camera, self.light) = (None, None, None);
+        let mut state = state::State::new(Stage::load(&self.options)?, self)?;
+        state.notice.fail_to_load(refusal, &wanted);
+        Ok(state)
     }
 }

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use egui::{Align2, Area, Color32, Frame, Id, Rect, RichText, Ui, vec2};
 
-use crate::terminal;
+use super::state::Request;
+use crate::options::Options;
+use crate::{stage, terminal};
 
 /// How long good news stays.
 const BRIEF: Duration = Duration::from_secs(4);
@@ -19,7 +21,13 @@ pub enum Notice {
     Busy(String),
     Done(String, Instant),
     /// It stays until it is dismissed or replaced.
-    Failed(String),
+    Failed(String, Option<Offer>),
+}
+
+/// A button that loads a model again, with a folder allowed that it needs.
+pub struct Offer {
+    label: String,
+    options: Box<Options>,
 }
 
 impl Notice {
@@ -28,11 +36,21 @@ impl Notice {
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
-        let text = format!("{error:#}");
-        if !matches!(self, Self::Failed(shown) if *shown == text) {
+        let text = terminal::describe(error);
+        if !matches!(self, Self::Failed(shown, _) if *shown == text) {
             terminal::error(error);
         }
-        *self = Self::Failed(text);
+        *self = Self::Failed(text, None);
+    }
+
+    /// As [`Self::fail`], for a load with these options. It offers to allow a folder, if that would help.
+    pub fn fail_to_load(&mut self, error: &anyhow::Error, options: &Options) {
+        self.fail(error);
+        if let (Self::Failed(_, offer), Some(folder)) = (self, stage::needed_folder(error)) {
+            let mut options = Box::new(options.clone());
+            options.scene.allowed_folders.push(folder.into());
+            *offer = Some(Offer { label: format!("Allow {}", terminal::printable(folder.display())), options });
+        }
     }
 
     pub fn report(&mut self, outcome: Result<String>) {
@@ -45,29 +63,38 @@ impl Notice {
         }
     }
 
-    /// Draws it along the bottom of `picture`.
-    pub fn show(&mut self, ui: &Ui, picture: Rect) {
+    /// Draws it along the bottom of `picture`, and gives what the user asked of it.
+    pub fn show(&mut self, ui: &Ui, picture: Rect) -> Option<Request> {
         let text = match self {
-            Self::Done(_, until) if *until <= Instant::now() => return *self = Self::None,
-            Self::None => return,
+            Self::Done(_, until) if *until <= Instant::now() => {
+                *self = Self::None;
+                return None;
+            }
+            Self::None => return None,
             Self::Busy(text) => RichText::new(&*text).strong(),
             Self::Done(text, until) => {
                 ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()));
                 RichText::new(&*text).strong()
             }
-            Self::Failed(text) => {
+            Self::Failed(text, _) => {
                 RichText::new(Vec::from_iter(text.lines().take(MOST_LINES)).join("\n")).color(Color32::LIGHT_RED)
             }
         };
+        let mut request = None;
         let area = Area::new(Id::new("notice")).pivot(Align2::LEFT_BOTTOM);
         area.fixed_pos(picture.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
             Frame::popup(ui.style()).show(ui, |ui| {
                 ui.set_max_width((picture.width() - 32.0).max(64.0));
                 ui.label(text);
-                if matches!(self, Self::Failed(_)) && ui.button("Dismiss").clicked() {
+                let Self::Failed(_, offer) = self else { return };
+                let is_dismissed = ui.button("Dismiss").clicked();
+                request =
+                    offer.take_if(|offer| ui.button(&offer.label).clicked()).map(|offer| Request::Retry(offer.options));
+                if is_dismissed {
                     *self = Self::None;
                 }
             });
         });
+        request
     }
 }

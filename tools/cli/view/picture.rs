@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
             let font = FontId::proportional(24.0);
             ui.painter().text(rect.center(), Align2::CENTER_CENTER, "Drop to open", font, Color32::WHITE);
         }
-        state.notice.show(ui, rect);
+        state.requests.extend(state.notice.show(ui, rect));
     });
 }
 

@@ -13,12 +13,15 @@ use super::graph::Graph;
 use super::lights::{self, NewLight};
 use super::navigator::Navigator;
 use super::notice::Notice;
+use crate::options::Options;
 use crate::render::Show;
 use crate::stage::Stage;
 
 /// Work for after the frame.
 pub enum Request {
     Open(PathBuf),
+    /// To load again what was refused, with options that allow it.
+    Retry(Box<Options>),
     Capture,
     Quit,
 }

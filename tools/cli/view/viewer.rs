@@ -161,6 +161,7 @@ impl Viewer {
     fn serve(&mut self, request: Request) {
         match request {
             Request::Open(file) => self.loader.open(file, &mut self.state),
+            Request::Retry(options) => self.loader.start_opening(*options, &mut self.state),
             Request::Capture => {
                 let outcome = self.capture().context("no capture was made");
                 self.state.notice.report(outcome);
