@@ -1,16 +1,14 @@
 //! Text from a file, made fit to show.
 
-use std::fmt::Display;
-
 /// Escapes, as `\n` or `\u{202e}`, each character that would command a terminal, start a line or reorder the text
 /// around it. Letters of every script stay as they are, and so does text that has been through it already.
 ///
 /// ```
 /// assert_eq!(antumbra::printable("灯\n\u{202e}"), r"灯\n\u{202e}");
 /// ```
-pub fn printable(text: impl Display) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::new();
-    for letter in text.to_string().chars() {
+    for letter in text.chars() {
         if is_command(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
     }
     shown

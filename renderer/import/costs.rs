@@ -14,8 +14,12 @@ const OBJECT_BYTES: u64 = 1024;
 const VALUE_BYTES: u64 = 64;
 /// Its entry in the scene, the index and the shadow planner, and its placement in each pass: 1,000 to 1,350.
 const INSTANCE_BYTES: u64 = 1536;
-/// A mesh is culled in pieces of up to 256 primitives. Each instance has a box and a run for each: about 128.
-const PRIMITIVES_PER_PIECE_BYTE: u64 = 2;
+/// The renderer culls a mesh of more primitives than this in pieces, for each of which an instance has a box and runs.
+const WHOLE_MESH_PRIMITIVES: u64 = 1024;
+/// That, for each primitive of each instance: 2.3 where the pieces are full, which they need not be.
+const PRIMITIVE_BYTES: u64 = 4;
+/// The same where each piece is sorted for blending: 6.5.
+const BLENDED_PRIMITIVE_BYTES: u64 = 12;
 /// A blended instance shares no draw, and binds its material again for each side: 16,300.
 const BLENDED_BYTES: u64 = 18 << 10;
 /// A posed instance has a buffer, a dispatch and draws of its own: 3,300 more than another.
@@ -83,11 +87,12 @@ impl Cost {
 
     /// Instances of a mesh of so many `primitives`, each with a copy of a name.
     pub fn of_instances(count: u64, primitives: u64, name_bytes: u64, is_blended: bool) -> Self {
-        let each = INSTANCE_BYTES + name_bytes + primitives / PRIMITIVES_PER_PIECE_BYTE;
+        let (each, in_pieces) =
+            (INSTANCE_BYTES + name_bytes, if primitives > WHOLE_MESH_PRIMITIVES { primitives } else { 0 });
         if is_blended {
-            Self::of("blended instances", count, each + BLENDED_BYTES)
+            Self::of("blended instances", count, each + BLENDED_BYTES + in_pieces * BLENDED_PRIMITIVE_BYTES)
         } else {
-            Self::of("instances", count, each)
+            Self::of("instances", count, each + in_pieces * PRIMITIVE_BYTES)
         }
     }
 

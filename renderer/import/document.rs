@@ -253,6 +253,6 @@ pub(super) fn valid<T>(value: Checked<T>, field: &str) -> Result<T> {
 /// An element's own name, or else its place in the file. It is made printable here, as it goes on into errors of the
 /// renderer, the labels of captures and the validation layer's messages.
 pub(super) fn name(own: &Option<String>, array: &str, index: usize) -> String {
-    let cut = |own: &String| printable(String::from_iter(own.chars().take(limits::NAME_CHARS)));
+    let cut = |own: &String| printable(&String::from_iter(own.chars().take(limits::NAME_CHARS)));
     own.as_ref().map_or_else(|| format!("{array}[{index}]"), cut)
 }

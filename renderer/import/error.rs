@@ -10,7 +10,7 @@ use crate::scene::SceneError;
 
 /// Why a file was refused. Its message is one line, in which all that comes from the file is [`printable`].
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {element}{}{problem}", printable(path.display()), if element.is_empty() { "" } else { ": " })]
+#[error("{}: {element}{}{problem}", printable(&path.to_string_lossy()), if element.is_empty() { "" } else { ": " })]
 #[non_exhaustive]
 pub struct ImportError {
     /// The file given to [`load`](super::load) or [`load_environment`](super::load_environment).
@@ -29,19 +29,19 @@ pub enum Problem {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The text is not JSON, or not in glTF's shape.
-    #[error("{}", printable(.0))]
+    #[error("{}", printable(&.0.to_string()))]
     Json(serde_json::Error),
     /// A data URI's payload is corrupt.
     #[error(transparent)]
     Base64(#[from] base64::DecodeError),
     /// An image is corrupt.
-    #[error("{}", printable(.0))]
+    #[error("{}", printable(&.0.to_string()))]
     Image(image::ImageError),
     /// A KTX2 image's container is corrupt.
     #[error(transparent)]
     Ktx2(#[from] ktx2::ParseError),
     /// A Draco stream is corrupt.
-    #[error("{}", printable(.0))]
+    #[error("{}", printable(&.0.to_string()))]
     Draco(draco_core::DracoError),
     /// A meshopt stream is corrupt.
     #[error("its compressed data is corrupt ({0})")]
@@ -59,7 +59,7 @@ pub enum Problem {
     #[error("{0}")]
     TooLarge(String),
     /// A URI leads out of the folders that the model may read. The refusal is the same whether or not a file is there.
-    #[error("it lies outside the model's folder, in {}, which has not been allowed", printable(folder.display()))]
+    #[error("it lies outside the model's folder, in {}, which has not been allowed", printable(&folder.to_string_lossy()))]
     #[non_exhaustive]
     Outside {
         /// What to add to [`LoadOptions::allowed_folders`](super::LoadOptions::allowed_folders), if the user agrees.
@@ -90,7 +90,7 @@ pub(super) type Result<T> = std::result::Result<T, Fault>;
 
 impl Fault {
     pub fn in_file(self, path: &Path) -> ImportError {
-        ImportError { path: path.into(), element: printable(self.element), problem: self.problem }
+        ImportError { path: path.into(), element: printable(&self.element), problem: self.problem }
     }
 }
 
@@ -140,8 +140,8 @@ impl<T, E: Into<Fault>> Locate<T> for std::result::Result<T, E> {
 pub(super) struct Warnings(BTreeSet<String>);
 
 impl Warnings {
-    pub fn add(&mut self, warning: impl Display) {
-        self.0.insert(printable(warning));
+    pub fn add(&mut self, warning: impl AsRef<str>) {
+        self.0.insert(printable(warning.as_ref()));
     }
 
     pub fn into_vec(self) -> Vec<String> {

@@ -38,7 +38,7 @@ fn the_viewer_offers_the_folder_and_allows_it_for_that_model_alone() {
     window.xdotool("type model/other.gltf");
     window.wait_to_rest();
     window.xdotool("key Return");
-    window.wait_to_say("other.gltf: buffers[0]");
+    window.wait_to_say("to load it: model/other.gltf");
     assert_eq!(window.xdotool("getwindowname WINDOW").trim(), "Antumbra - scene.gltf");
     window.quit();
 }

@@ -10,7 +10,7 @@ use clap::Parser;
 /// Parses the command line, or exits. A complaint quotes the argument, so it is made again from printable ones.
 pub fn parse_arguments<T: Parser>() -> T {
     T::try_parse().unwrap_or_else(|complaint| {
-        let shown = env::args_os().map(|argument| printable(argument.display()));
+        let shown = env::args_os().map(|argument| printable(&argument.to_string_lossy()));
         T::try_parse_from(shown).err().unwrap_or(complaint).exit()
     })
 }
@@ -43,14 +43,14 @@ pub fn error(error: &anyhow::Error) {
 pub fn describe(error: &anyhow::Error) -> String {
     let causes = error.chain().map(|cause| match cause.downcast_ref::<antumbra::Error>() {
         Some(own) => Vec::from_iter(own.to_string().lines().map(printable)).join("\n"),
-        None => printable(cause),
+        None => printable(&cause.to_string()),
     });
     Vec::from_iter(causes).join(": ")
 }
 
 /// Lays cells out in columns: the first `text_columns` flush left, and the rest, for numbers, flush right.
 pub fn table(rows: &[Vec<String>], text_columns: usize) -> String {
-    let rows = Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.iter().map(printable))));
+    let rows = Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.iter().map(|cell| printable(cell)))));
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
     let widths: Vec<usize> = (0..columns).filter_map(widest).collect();

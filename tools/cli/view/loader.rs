@@ -113,5 +113,5 @@ impl Loader {
 
 fn name_of(options: &Options) -> String {
     let name = options.scene.file.as_deref().and_then(Path::file_name);
-    name.map_or("demo".into(), |name| terminal::printable(name.display()))
+    name.map_or("demo".into(), |name| terminal::printable(&name.to_string_lossy()))
 }

@@ -49,7 +49,8 @@ impl Notice {
         if let (Self::Failed(_, offer), Some(folder)) = (self, stage::needed_folder(error)) {
             let mut options = Box::new(options.clone());
             options.scene.allowed_folders.push(folder.into());
-            *offer = Some(Offer { label: format!("Allow {}", terminal::printable(folder.display())), options });
+            *offer =
+                Some(Offer { label: format!("Allow {}", terminal::printable(&folder.to_string_lossy())), options });
         }
     }
 
