@@ -16,8 +16,8 @@ const VALUE_BYTES: u64 = 64;
 const INSTANCE_BYTES: u64 = 1536;
 /// The renderer culls a mesh of more primitives than this in pieces, for each of which an instance has a box and runs.
 const WHOLE_MESH_PRIMITIVES: u64 = 1024;
-/// That, for each primitive of each instance: 2.3 where the pieces are full, which they need not be.
-const PRIMITIVE_BYTES: u64 = 4;
+/// That, for each primitive of each instance: 0.65 where the pieces are full, which they need not be.
+const PRIMITIVE_BYTES: u64 = 2;
 /// The same where each piece is sorted for blending: 6.5.
 const BLENDED_PRIMITIVE_BYTES: u64 = 12;
 /// A blended instance shares no draw, and binds its material again for each side: 16,300.

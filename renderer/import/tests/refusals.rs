@@ -135,7 +135,7 @@ fn posed_instances_are_limited() {
         file.json["scenes"][0]["nodes"] = (0..2049).collect();
         file
     };
-    assert_refused(&crowd(1 << 15, 1), "nodes[699]", "posed vertices");
+    assert_refused(&crowd(1 << 15, 1), "nodes[694]", "posed vertices");
     assert_refused(&crowd(3, 4096), "nodes[1768]", "joints and morph weights");
 }
 
