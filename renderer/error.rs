@@ -11,6 +11,13 @@ const INSTALL_LOADER: &str = if cfg!(target_os = "macos") {
     "on Debian and Ubuntu, install libvulkan1"
 };
 
+const INSTALL_RENDERDOC: &str = if cfg!(target_os = "macos") {
+    "RenderDoc does not run on macOS"
+} else {
+    "install RenderDoc (on Debian and Ubuntu, the renderdoc package; after unpacking it by hand, run \
+     `renderdoccmd vulkanlayer --register --user`)"
+};
+
 /// Why a device could not be opened or a frame drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -25,10 +32,7 @@ pub enum Error {
     #[error("the Vulkan validation layer is missing (on Debian and Ubuntu, install vulkan-validationlayers)")]
     NoValidationLayer,
     /// A capture was asked for, but RenderDoc's layer is not installed, or the device was opened without it.
-    #[error(
-        "RenderDoc's Vulkan layer is not loaded: install RenderDoc (on Debian and Ubuntu, the renderdoc package; \
-         after unpacking it by hand, run `renderdoccmd vulkanlayer --register --user`)"
-    )]
+    #[error("RenderDoc's Vulkan layer is not loaded: {}", INSTALL_RENDERDOC)]
     NoRenderDoc,
     /// RenderDoc's capture did not reach its file.
     #[error("cannot write the capture {}", path.display())]

@@ -36,6 +36,7 @@ mod shaders;
 pub mod shadow;
 pub mod shapes;
 mod space;
+mod text;
 mod upload;
 mod view;
 
@@ -45,6 +46,7 @@ pub use frame::{FrameStats, Renderer, Settings};
 pub use offscreen::{Offscreen, Picture};
 pub use passes::{DebugView, Hit};
 pub use space::Aabb;
+pub use text::printable;
 pub use view::{Show, View};
 pub use {ash, glam, gpu_allocator};
 

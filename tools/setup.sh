@@ -140,3 +140,12 @@ set_up_renderdoc() {
         install_packages librenderdoc python3-renderdoc
     fi
 }
+
+swiftshader=${SWIFTSHADER_ICD:-/usr/lib/chromium/vk_swiftshader_icd.json}
+
+# Debian has SwiftShader only as a part of Chromium.
+set_up_swiftshader() {
+    if [[ ! -f $swiftshader ]] && is_offered chromium-common; then
+        install_packages chromium-common
+    fi
+}

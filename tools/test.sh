@@ -33,14 +33,33 @@ lint() {
 
 # The planted fault is a missing barrier that the layer must report, which proves that it is checking.
 test_synchronization() {
-    local tests=(cargo test --features planted-fault --lib --test gpu --test embed) viewer=(cargo test --features planted-fault --test cli view::)
     set_up_newer_driver
     # Built first, so that the compiler and the linker do not load conda's libraries.
-    run "${tests[@]}" --no-run
-    run "${viewer[@]}" --no-run
+    run cargo test --no-run
+    run on_newer_driver cargo test --lib planted_fault -- --ignored
     # conda-forge's lavapipe is built without Wayland, so those tests run only on the system's driver.
-    run on_newer_driver "${tests[@]}" -- --skip wayland
-    run on_newer_driver "${viewer[@]}" -- --skip wayland
+    run on_newer_driver cargo test --lib --test gpu --test embed -- --skip wayland
+    run on_newer_driver cargo test --test cli -- view:: check_passes --skip wayland
+}
+
+# Scores shadows against ray tracing on the driver that the given command chooses, which `check` must describe with the
+# pattern that comes first.
+score_shadows() {
+    local description=$1
+    shift
+    run "$@" cargo run --quiet -- check --validate | tee "$scratch/check.txt"
+    grep --quiet --extended-regexp "$description" "$scratch/check.txt" || fail "the driver is not one with $description"
+    run "$@" cargo test --test gpu -- accuracy:: sun:: faults::bias:: overflows
+}
+
+# Mesa's shader cache does not tell the two widths apart.
+test_narrow_subgroups() {
+    score_shadows 'subgroup size +4$' on_newer_driver env LP_NATIVE_VECTOR_WIDTH=128 MESA_SHADER_CACHE_DISABLE=true
+}
+
+# SwiftShader has another vendor's compiler, no 16-bit storage, and the coarsest rasterizer that Vulkan allows.
+test_swiftshader() {
+    score_shadows 'SwiftShader' env VK_DRIVER_FILES="$swiftshader" VK_ICD_FILENAMES="$swiftshader"
 }
 
 # The library, the binary, the samples and the tests must all compile for Windows.
@@ -74,14 +93,17 @@ install_packages vulkan-validationlayers shellcheck python3-venv \
     xvfb xauth x11-utils xdotool imagemagick libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 \
     sway grim
 set_up_renderdoc
+set_up_swiftshader
 set_up_rust_linters
 set_up_python_linters
 
 not_run=()
-has micromamba || not_run+=("The tests with synchronization validation need a newer lavapipe and layer, from
-conda-forge: install micromamba as its manual describes, and put it on PATH.")
+has micromamba || not_run+=("The tests with synchronization validation and with subgroups of 4 need a newer lavapipe and
+layer, from conda-forge: install micromamba as its manual describes, and put it on PATH.")
 has micromamba || not_run+=("The check of the Windows build needs Rust's library for Windows, from conda-forge: it too
 needs micromamba.")
+[[ -f $swiftshader ]] || not_run+=("The tests on SwiftShader need that driver, which comes with Chromium: name its
+vk_swiftshader_icd.json in SWIFTSHADER_ICD.")
 has_renderdoc || not_run+=("The tests of captures need RenderDoc's Vulkan layer and its Python module: install
 RenderDoc, run 'renderdoccmd vulkanlayer --register --user', and name a Python that imports renderdoc in
 RENDERDOC_PYTHON.")
@@ -95,7 +117,8 @@ trap 'rm -rf "$scratch"' EXIT
 lint
 if has micromamba; then check_windows; fi
 run cargo test --workspace --no-fail-fast
-if has micromamba; then test_synchronization; fi
+if has micromamba; then test_synchronization; test_narrow_subgroups; fi
+if [[ -f $swiftshader ]]; then test_swiftshader; fi
 test_sample
 if has_renderdoc; then test_captures; fi
 test_package

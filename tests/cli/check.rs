@@ -33,7 +33,7 @@ fn check_with_fault(file: &str, right: &str, wrong: &str) -> Output {
 fn check_passes_and_prints_what_a_bug_report_needs() {
     let output = Folder::new().command("check --validate").output().unwrap();
     assert_exit(&output, 0, "");
-    assert_eq!((cases(&output, "pass").len(), cases(&output, "FAIL").len()), (10, 0));
+    assert_eq!((cases(&output, "pass").len(), cases(&output, "FAIL").len()), (11, 0));
     let text = String::from_utf8(output.stdout).unwrap();
     for word in [env!("CARGO_PKG_VERSION"), "driver", "Vulkan 1.", "subgroup size", "shadow faces", "penumbra"] {
         assert!(text.contains(word), "{word}: {text}");

@@ -11,6 +11,8 @@ mod desktop;
 mod devices;
 mod failures;
 mod formats;
+mod inputs;
+mod outputs;
 mod render;
 mod scenes;
 #[cfg(target_os = "linux")]

@@ -1,7 +1,6 @@
 //! What the library asks of a driver, and what it does when the driver fails.
 
 mod out_of_memory;
-#[cfg(feature = "planted-fault")]
 mod planted_fault;
 mod spy;
 

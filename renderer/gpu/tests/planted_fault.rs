@@ -9,6 +9,7 @@ use crate::gpu::{Buffer, Frame, Gpu, Groups, Image, ImageSpec, Pipeline, Queue};
 use crate::shaders::{EXPOSURE_COMP, TonemapParams, slot};
 
 #[test]
+#[ignore = "needs synchronization validation"]
 fn synchronization_validation_reports_a_missing_barrier() {
     let gpu = Gpu::new(VALIDATED).unwrap();
     let mut queue = Queue::new(&gpu).unwrap();

@@ -20,8 +20,18 @@ pub type Settings = BTreeMap<String, String>;
 pub fn of(bench: &Bench, rig: &Rig) -> Settings {
     // Every field is named, so that a new option does not compile until it is recorded or passed over.
     let Options { scene, lighting, frame } = &bench.options;
-    let SceneOptions { file, lights: _, instances: _, moving_lights: _, scene_number, time, camera, eye, target: _ } =
-        scene;
+    let SceneOptions {
+        file,
+        lights: _,
+        instances: _,
+        moving_lights: _,
+        scene_number,
+        allowed_folders: _,
+        time,
+        camera,
+        eye,
+        target: _,
+    } = scene;
     let LightingOptions { environment, point_light, spot_light, light_radius, sun_angle, no_rig } = lighting;
     let antumbra::Settings { size, exposure, antialias, shadows } = rig.settings;
     let GpuOptions { validate, device, .. } = frame.gpu();
@@ -107,6 +117,7 @@ fn view(&Camera { position, rotation, projection, near_m, far_m }: &Camera) -> S
     let height = match projection {
         Projection::Perspective { y_fov } => format!("{}°", number(y_fov.to_degrees())),
         Projection::Orthographic { height_m } => format!("{} m", number(height_m)),
+        other => format!("{other:?}"),
     };
     let [eye, forward, up] = [position, rotation * DVec3::NEG_Z, rotation * DVec3::Y].map(vector);
     format!("at {eye} facing {forward} with {up} up ({height} high, from {} to {} m)", number(near_m), number(far_m))

@@ -9,7 +9,7 @@ use antumbra::shadow::ShadowStats;
 use antumbra::{DebugView, Offscreen, Settings};
 use anyhow::{Context, Result};
 
-use super::scenes::{ALBEDO, CANDELA, TARGET, bulb, cut_out, props, ring, spot};
+use super::scenes::{ALBEDO, CANDELA, TARGET, bulb, cut_out, props, ring, spot, wide_ground};
 
 /// Large enough to resolve the penumbrae, and small enough to trace in a second or two. Its sides are odd, so that it
 /// has a middle pixel and its last tiles are not whole.
@@ -30,7 +30,7 @@ pub struct Case {
 }
 
 /// In the order that they run, from the simplest.
-pub static CASES: [Case; 10] = [
+pub static CASES: [Case; 11] = [
     Case { name: "hard point light", draw: |trial| trial.score(&props([bulb(dvec3(2.5, 3.0, -1.0), 0.0)])?) },
     Case { name: "soft point light", draw: |trial| trial.score(&props([bulb(dvec3(2.5, 3.0, -1.0), 0.1)])?) },
     Case { name: "grazing light", draw: |trial| trial.score(&props([bulb(dvec3(5.0, 1.3, -1.0), 0.04)])?) },
@@ -39,6 +39,7 @@ pub static CASES: [Case; 10] = [
         name: "directional light",
         draw: |trial| trial.score(&props([Light::directional(Vec3::new(-0.6, -0.7, 0.4), 1000.0)])?),
     },
+    Case { name: "wide ground", draw: |trial| trial.score(&wide_ground()?) },
     Case { name: "cut-out", draw: |trial| trial.score(&cut_out()?) },
     Case { name: "several lights", draw: |trial| trial.score(&ring(4)?) },
     Case { name: "lighting", draw: lighting },

@@ -48,7 +48,7 @@ impl Check {
         for case in &CASES {
             let outcome = case.run(&mut offscreen).and_then(|outcome| Ok(gpu.check().map(|()| outcome)?));
             let Outcome { score, faults } =
-                outcome.unwrap_or_else(|error| Outcome { score: None, faults: vec![format!("{error:#}")] });
+                outcome.unwrap_or_else(|error| Outcome { score: None, faults: vec![terminal::describe(&error)] });
             let figures = score.map(|score| [score.error, score.acne, score.leak].map(|value| format!("{value:.3}")));
             let result = if faults.is_empty() { "pass" } else { "FAIL" };
             terminal::print(&line(case.name, result, figures.unwrap_or_default()))?;

@@ -3,7 +3,7 @@
 use antumbra::glam::{DAffine3, DVec3, Vec2, Vec3, dvec3};
 use antumbra::scene::{AlphaMode, Camera, Instance, InstanceId, Light, Material, Mesh, MeshData, Scene, Texture};
 use antumbra::shapes;
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 /// The share of light that every surface scatters.
 pub const ALBEDO: f32 = 0.5;
@@ -67,5 +67,13 @@ pub fn cut_out() -> Result<Scene> {
     let base_color_texture = Some(scene.add_texture(Texture::new("checker", SQUARES, SQUARES, texels)?).into());
     let material = Material { base_color_texture, alpha: AlphaMode::Mask { cutoff: 0.6 }, ..matte() };
     place(&mut scene, shapes::plane(Vec2::splat(1.4)), material, dvec3(0.1, 0.9, 0.7))?;
+    Ok(scene)
+}
+
+/// The props on a floor whose two triangles run far behind the camera and the light, so that both have to clip them.
+pub fn wide_ground() -> Result<Scene> {
+    let mut scene = props([bulb(dvec3(3.5, 2.0, -1.0), 0.05)])?;
+    let (floor, _) = scene.instances().next().context("there is a floor")?;
+    scene.edit_instance(floor, |floor| floor.world_from_object = DAffine3::from_scale(DVec3::splat(40.0)))?;
     Ok(scene)
 }

@@ -59,7 +59,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
         } else if state.is_uploading {
             headline(ui, rect, "Uploading…");
         }
-        state.notice.show(ui, rect);
+        state.requests.extend(state.notice.show(ui, rect));
     });
 }
 
