@@ -124,8 +124,8 @@ pub enum Limit {
         /// How many may.
         most: usize,
     },
-    /// One pass would draw too many pieces of instances. A piece counts once for each shadow face that sees it.
-    #[error("the view needs over {most} pieces of instances drawn; giving lights a range makes them fewer")]
+    /// The shadow faces would take too many pieces of instances. A piece counts once for each face that sees it.
+    #[error("the shadows need over {most} pieces of instances drawn; giving lights a range makes them fewer")]
     #[non_exhaustive]
     Draws {
         /// How many it may.

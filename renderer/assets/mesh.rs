@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use slotmap::SecondaryMap;
 
-use super::pages::{Amount, Page, PageId, Pages, Room};
+use super::pages::{Amount, INDEX_BYTES, Page, PageId, Pages, Room};
 use super::poses::Deformers;
 use super::vertex::Attributes;
 use crate::error::Result;
@@ -118,8 +118,9 @@ impl Meshes {
     /// That of the mesh's whole page. `posed` replaces the page's own vertices.
     pub(super) fn geometry(&self, id: MeshId, posed: Option<&Buffer>) -> Geometry {
         let Page { buffer, size, .. } = self.page(id);
-        let ([attributes, indices, _], positions) = (size.offsets(), posed.unwrap_or(buffer).geometry());
-        Geometry { positions, attributes: positions.from(attributes), indices: buffer.geometry().from(indices) }
+        let positions = posed.unwrap_or(buffer).geometry();
+        // Indices count from the start of the page, as lavapipe 22 ignores an index buffer's offset in indirect draws.
+        Geometry { positions, attributes: positions.from(size.offsets()[0]), indices: buffer.geometry() }
     }
 
     /// Draws some of a mesh's primitives, once for each of `placements`, from its page's [geometry](Self::geometry).
@@ -129,7 +130,7 @@ impl Meshes {
         DrawCommand {
             index_count: primitives.len() as u32 * corners,
             instance_count: placements.len() as u32,
-            first_index: room.indices.start + primitives.start * corners,
+            first_index: (self.pages[room.page].offsets_of(room)[2] / INDEX_BYTES) as u32 + primitives.start * corners,
             first_vertex: room.vertices.start as i32,
             first_instance: placements.start,
         }

@@ -15,7 +15,7 @@ use crate::gpu::{Buffer, Gpu};
 const LEAST: Amount = Amount { vertices: 1 << 12, indices: 1 << 15 };
 /// A page is no larger than this, about 50 MB, unless one mesh is. A page is freed only once it is empty.
 const MOST: Amount = Amount { vertices: 1 << 19, indices: 1 << 22 };
-const INDEX_BYTES: u64 = size_of::<u32>() as u64;
+pub(super) const INDEX_BYTES: u64 = size_of::<u32>() as u64;
 
 slotmap::new_key_type! {
     pub(crate) struct PageId;

@@ -7,13 +7,9 @@ use bytemuck::Pod;
 use foldhash::HashMap;
 
 use crate::assets::Uploaded;
-use crate::error::{Limit, Result};
+use crate::error::Result;
 use crate::gpu::{DrawCommand, RasterPass};
 use crate::scene::{InstanceId, MeshId};
-
-/// The most placements in one list. Each takes about 150 bytes between the list and its upload, so this many take
-/// 1.2 GB. It is about a hundred times what 256 moving lights need in a furnished hall.
-const MOST_PLACEMENTS: usize = 1 << 23;
 
 /// Consecutive primitives of a mesh. Those past the mesh's own are the triangles of its proxy.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,24 +57,18 @@ impl<K, P> Default for DrawList<K, P> {
 }
 
 impl<K: Copy + Ord + Hash, P: Pod> DrawList<K, P> {
-    /// Past the limit nothing is added, and [`check`](Self::check) and [`record`](Self::record) fail.
     pub fn add(&mut self, key: K, run: Run, placement: P) {
-        if self.placements.len() <= MOST_PLACEMENTS {
-            let number = *self.numbers.entry((key, run)).or_insert_with(|| {
-                self.groups.push(Group { key, run, placements: 0 });
-                self.groups.len() as u32 - 1
-            });
-            self.groups[number as usize].placements += 1;
-            self.placements.push((number, placement));
-        }
+        let number = *self.numbers.entry((key, run)).or_insert_with(|| {
+            self.groups.push(Group { key, run, placements: 0 });
+            self.groups.len() as u32 - 1
+        });
+        self.groups[number as usize].placements += 1;
+        self.placements.push((number, placement));
     }
 
-    pub fn check(&self) -> Result<()> {
-        if self.placements.len() > MOST_PLACEMENTS {
-            Err(Limit::Draws { most: MOST_PLACEMENTS }.into())
-        } else {
-            Ok(())
-        }
+    /// How many placements there are.
+    pub fn len(&self) -> usize {
+        self.placements.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -97,7 +87,6 @@ impl<K: Copy + Ord + Hash, P: Pod> DrawList<K, P> {
         Uploaded { scene, assets }: Uploaded,
         mut set_state: impl FnMut(&mut RasterPass, K) -> Result<()>,
     ) -> Result<()> {
-        self.check()?;
         let state_of = |group: &Group<K>| (group.key, assets.meshes.page_of(group.run.mesh), group.run.posed);
         let mut order = Vec::from_iter(self.groups.iter().zip(0..).map(|(group, at)| (state_of(group), group.run, at)));
         order.sort_unstable();

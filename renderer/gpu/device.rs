@@ -151,14 +151,14 @@ impl Gpu {
         &self.0.adapter.properties.limits
     }
 
-    /// The bits of a pixel's fraction that a triangle's corners keep. More than the usual are lost in floats.
-    pub(crate) fn sub_pixel_bits(&self) -> u32 {
-        self.report().sub_pixel_bits.min(USUAL_SUB_PIXEL_BITS)
+    /// The step, in pixels, to which a triangle's corners are rounded. A finer one than usual is lost in floats.
+    pub(crate) fn raster_step(&self) -> f32 {
+        0.5f32.powi(self.report().sub_pixel_bits.min(USUAL_SUB_PIXEL_BITS) as i32)
     }
 
     /// Whether depth must be worked out again in the fragment shader, as `include/exact_depth.glsl` explains.
     pub(crate) fn has_coarse_raster(&self) -> bool {
-        self.sub_pixel_bits() < USUAL_SUB_PIXEL_BITS
+        self.report().sub_pixel_bits < USUAL_SUB_PIXEL_BITS
     }
 
     pub(crate) fn is_debugged(&self) -> bool {

@@ -194,7 +194,7 @@ impl Mask {
             pair_capacity: size.pairs,
             job_capacity: size.jobs,
             block_capacity: size.blocks,
-            raster_error: ROUNDING_STEPS * 0.5f32.powi(self.gpu.sub_pixel_bits() as i32),
+            raster_error: ROUNDING_STEPS * self.gpu.raster_step(),
             effort: preset.effort,
             search_taps: preset.search_taps,
             filter_taps: preset.filter_taps,

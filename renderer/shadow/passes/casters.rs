@@ -5,7 +5,9 @@ use glam::{Affine3A, DAffine3, DVec3};
 
 use crate::assets::CasterPlacement;
 use crate::draw::{DrawList, Run};
+use crate::gpu::Gpu;
 use crate::scene::{AlphaMode, CHUNK_TRIANGLES, InstanceId, MaterialId, Scene, SceneIndex};
+use crate::shadow::Shortcuts;
 use crate::shadow::plan::{FaceJob, Lens, Tangents, faces_in};
 use crate::space::Aabb;
 
@@ -14,9 +16,8 @@ use crate::space::Aabb;
 const SIMPLIFYING_TEXELS: f32 = 0.3;
 /// No guard band is wider than a third of what its face covers.
 const WIDEST_REGION: f32 = 1.34;
-/// How far the rasterizer may move a corner, in texels: a step of the coarsest grid that Vulkan allows, and half as
-/// much again for rounding in floats.
-const ROUNDED_TEXELS: f32 = 0.1;
+/// How far a corner may be moved, in steps of the rasterizer's grid: one by that grid, and the rest by floats.
+const ROUNDING_STEPS: f32 = 1.5;
 
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,12 +35,21 @@ pub(super) type Casters = DrawList<CasterKey, CasterPlacement>;
 /// What holds for all the casters of a frame.
 #[derive(Clone, Copy)]
 pub(super) struct Culling<'a> {
-    pub scene: &'a Scene,
-    pub index: &'a SceneIndex,
+    scene: &'a Scene,
+    index: &'a SceneIndex,
     /// Whether anything is left out at all.
-    pub culls: bool,
+    culls: bool,
     /// Whether solid casters need a fragment shader too.
-    pub shades_all: bool,
+    shades_all: bool,
+    /// How far the rasterizer may move a corner.
+    rounding_texels: f32,
+}
+
+impl<'a> Culling<'a> {
+    pub fn new(gpu: &Gpu, scene: &'a Scene, index: &'a SceneIndex, shortcuts: Shortcuts) -> Self {
+        let rounding_texels = ROUNDING_STEPS * gpu.raster_step();
+        Self { scene, index, culls: shortcuts.culling, shades_all: gpu.has_coarse_raster(), rounding_texels }
+    }
 }
 
 /// A face that casters are drawn into.
@@ -115,7 +125,8 @@ impl<'a> Culler<'a> {
             // Counted from the region's middle, which is a corner of four texels.
             let [low, high] = [seen.low, seen.high].map(|tangents| (tangents - job.window.centre) * job.scale - 0.5);
             // A window that is far off its axis has tangents too coarse to place a texel.
-            let margin = ROUNDED_TEXELS + 4.0 * f32::EPSILON * job.window.centre.abs().max_element() * job.scale;
+            let margin =
+                self.culling.rounding_texels + 4.0 * f32::EPSILON * job.window.centre.abs().max_element() * job.scale;
             !seen.is_empty() && (high + margin).floor().cmpge(low - margin).all()
         };
         let near = self.faces_near(bounds, faces);

@@ -8,13 +8,19 @@ use glam::UVec2;
 use super::Atlas;
 use super::casters::{CasterKey, Casters, Culler, Culling};
 use crate::assets::{CasterPlacement, Uploaded};
-use crate::error::Result;
+use crate::error::{Limit, Result};
 use crate::gpu::{Bound, Frame, Gpu, LazyPipeline, Load, PassKind, Pipeline, RasterPass, RasterSpec, Sides, Span};
 use crate::scene::MaterialId;
 use crate::shaders::{self, CasterFace, CasterParams, slot};
 use crate::shadow::Shortcuts;
 use crate::shadow::plan::{FaceJob, Lens, LightJobs};
 use crate::space::Rect;
+
+/// A list of casters is drawn once it has this many placements, so that only their uploads pile up.
+const LONGEST_LIST: usize = 1 << 18;
+/// The most placements in a frame, whose uploads take 1 GiB. It is over 200 times what 256 moving lights need in a
+/// furnished hall.
+const MOST_PLACEMENTS: usize = 1 << 24;
 
 pub(in crate::shadow) struct FacesPass {
     solid: Pipeline,
@@ -34,6 +40,7 @@ struct Painter<'a> {
     atlas_size: UVec2,
     materials: HashMap<MaterialId, Bound>,
     triangles: u64,
+    placements: usize,
 }
 
 impl FacesPass {
@@ -65,12 +72,13 @@ impl FacesPass {
             gpu,
             pipelines: self,
             world,
-            culling: Culling { scene, index: &index, culls: shortcuts.culling, shades_all: gpu.has_coarse_raster() },
+            culling: Culling::new(gpu, scene, &index, shortcuts),
             lights,
             records: frame.upload(&Vec::from_iter(records))?,
             atlas_size: atlas.depth.size(),
             materials: HashMap::new(),
             triangles: 0,
+            placements: 0,
         };
         if jobs().any(|job| job.clears) {
             frame.raster("shadow faces", &[], (&atlas.depth, Load::Keep), |pass| {
@@ -119,7 +127,9 @@ impl Painter<'_> {
             first_record += faces.len() as u32;
             if !pass.is_debugged() {
                 layer(&Culler::new(self.culling, lens, jobs), &mut shared);
-                shared.check()?;
+                if shared.len() >= LONGEST_LIST {
+                    self.draw(pass, std::mem::take(&mut shared))?;
+                }
                 continue;
             }
             let name = self.world.scene.light(*light).map_or("", |light| &light.name);
@@ -140,6 +150,10 @@ impl Painter<'_> {
 
     fn draw(&mut self, pass: &mut RasterPass, casters: Casters) -> Result<()> {
         let Uploaded { scene, assets } = self.world;
+        self.placements += casters.len();
+        if self.placements > MOST_PLACEMENTS {
+            return Err(Limit::Draws { most: MOST_PLACEMENTS }.into());
+        }
         self.triangles += casters.primitive_count();
         casters.record(pass, self.world, |pass, CasterKey { shaded, trims, one_sided }| {
             pass.sides(if one_sided.is_some() { Sides::Front } else { Sides::Both }, one_sided.unwrap_or(false));
