@@ -7,11 +7,11 @@ use crate::assets::Assets;
 use crate::draw::Visible;
 use crate::error::{Limit, Result};
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, LazyPipeline, PassTime, Pending, Pipeline};
-use crate::offscreen::Picture;
 use crate::passes::{
-    Antialias, BlendedPass, Composite, DebugView, EnvironmentPass, GBufferPass, Hit, Layers, Lighting, Pick, Present,
-    Tonemap, debug_view,
+    Antialias, BlendedPass, Composite, DebugView, EnvironmentPass, Exposure, GBufferPass, Hit, Layers, Lighting, Lit,
+    Pick, Present, Shadowed, Tonemap, debug_view,
 };
+use crate::picture::Picture;
 use crate::scene::{LightId, Scene};
 use crate::shaders::DEBUG_VIEW_COMP;
 use crate::shadow::{Receivers, ShadowSettings, ShadowStats, ShadowSystem};
@@ -46,6 +46,8 @@ pub struct FrameStats {
     pub passes: Vec<PassTime>,
     /// Drawn into the G-buffer.
     pub triangles: u64,
+    /// The Vulkan commands that were recorded, labels too.
+    pub commands: u64,
     /// The shadow system's work.
     pub shadows: ShadowStats,
 }
@@ -120,6 +122,7 @@ impl Renderer {
         let targets = view.targets.insert(kept.map_or_else(|| Targets::new(frame.gpu, size, antialias), Ok)?);
         let Targets { gbuffer, luminance, display, aliased, layers } = targets;
 
+        let earlier_commands = frame.command_count();
         let first_pass = frame.start_timing()?;
         let world = self.assets.update(frame, scene)?;
         let viewpoint = view.camera.as_ref().unwrap_or(scene.camera()).viewpoint(size);
@@ -134,30 +137,33 @@ impl Renderer {
             bounds: &visible.receivers,
         };
         let (mask, shadows) = view.shadows.record(frame, world, &receivers, &settings.shadows)?;
-        self.lighting.record(frame, scene, (gbuffer, mask), luminance)?;
-        self.environment.record(frame, scene, (gbuffer, mask), luminance)?;
+        let shadowed = Shadowed { gbuffer, mask };
+        self.lighting.record(frame, scene, shadowed, luminance)?;
+        self.environment.record(frame, scene, shadowed, luminance)?;
         let (has_blended, mut unlit) = (!visible.blended.is_empty(), None);
         if has_blended || visible.has_unlit {
             let kept = layers.take().map_or_else(|| Layers::new(frame.gpu, size), Ok)?;
             let layers = &*layers.insert(kept);
             if has_blended {
-                let (light, target) = ((mask, &self.environment), (layers, &gbuffer.depth));
-                self.blended.record(frame, (world, &viewpoint), &visible.blended, light, target)?;
+                let lit = Lit { viewpoint: &viewpoint, shadowed, environment: &self.environment };
+                self.blended.record(frame, world, &visible.blended, lit, layers)?;
             }
-            self.composite.record(frame, gbuffer, (layers, has_blended), luminance)?;
+            self.composite.record(frame, gbuffer, layers, has_blended, luminance)?;
             unlit = visible.has_unlit.then_some(&layers.unlit);
         }
-        let exposure = (settings.exposure, scene.environment().is_some());
-        self.tonemap.record(frame, (luminance, unlit), exposure, aliased.as_ref().unwrap_or(display))?;
+        let metered = if scene.environment().is_some() { Exposure::MeterAll } else { Exposure::MeterSurfaces };
+        let exposure = settings.exposure.map_or(metered, Exposure::Fixed);
+        self.tonemap.record(frame, luminance, unlit, exposure, aliased.as_ref().unwrap_or(display))?;
         if let Some(aliased) = aliased {
             self.antialias.record(frame, aliased, display)?;
         }
 
         view.last = Some((viewpoint, frame.fate()));
         let (cpu_ms, passes) = (started.elapsed().as_secs_f64() * 1e3, first_pass..frame.next_pass());
+        let commands = frame.command_count() - earlier_commands;
         Ok(frame.later(move |finished| {
             let shadows = shadows.take().expect("results arrive in the order that they were asked for");
-            Ok(FrameStats { cpu_ms, passes: finished.passes(passes)?, triangles, shadows })
+            Ok(FrameStats { cpu_ms, passes: finished.passes(passes)?, triangles, commands, shadows })
         }))
     }
 
@@ -207,6 +213,12 @@ impl Renderer {
         light: Option<LightId>,
     ) -> Result<Image> {
         let pipeline = self.debug_view.get(|| Pipeline::compute(frame.gpu, &DEBUG_VIEW_COMP))?;
-        debug_view(frame, pipeline, (&view.drawn()?.gbuffer, view.shadows.mask()?), which, light)
+        debug_view(
+            frame,
+            pipeline,
+            Shadowed { gbuffer: &view.drawn()?.gbuffer, mask: view.shadows.mask()? },
+            which,
+            light,
+        )
     }
 }

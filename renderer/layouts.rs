@@ -254,6 +254,8 @@ layouts! {
         search: UVec3,
         penumbra: UVec3,
         smoothing: UVec3,
+        /// A workgroup for each tile if anything overflowed, and otherwise none.
+        overflow: UVec3,
     }
 
     struct SmoothParams {

@@ -28,8 +28,8 @@ pub mod gpu;
 pub mod import;
 mod offscreen;
 mod passes;
+mod picture;
 #[cfg(feature = "reference")]
-#[path = "../bench/reference/mod.rs"]
 pub mod reference;
 pub mod scene;
 mod shaders;
@@ -43,8 +43,9 @@ mod view;
 pub use assets::{Assets, Uploaded};
 pub use error::{Error, Limit, Result};
 pub use frame::{FrameStats, Renderer, Settings};
-pub use offscreen::{Offscreen, Picture};
+pub use offscreen::Offscreen;
 pub use passes::{DebugView, Hit};
+pub use picture::Picture;
 pub use space::Aabb;
 pub use text::printable;
 pub use view::{Show, View};

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk::{AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
-use super::garbage::lock;
+use super::lock::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Access {

@@ -36,6 +36,16 @@ pub fn devices() -> Result<Vec<DeviceReport>> {
     Ok(Adapter::all(&Instance::new(false, &[])?, None)?.into_iter().map(|adapter| adapter.report).collect())
 }
 
+impl Requirements {
+    /// Describes a device, and lists what it lacks.
+    ///
+    /// # Safety
+    /// `device` comes from `instance`, which was created with at least [`API_VERSION`](Self::API_VERSION).
+    pub unsafe fn examine(instance: &ash::Instance, device: vk::PhysicalDevice) -> DeviceReport {
+        Adapter::new(instance, device, |_| true, "").report
+    }
+}
+
 /// The most storage buffers that one of our shaders binds. Vulkan promises only 4, but desktop drivers have 31 or more.
 pub(super) const STORAGE_BUFFERS: u32 = 12;
 /// Our largest workgroup, which is `tonemap.comp`'s. Vulkan promises only 128.
@@ -81,7 +91,7 @@ impl Adapter {
     fn all(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
         let examine = |raw| {
             let presents = |family| surface.is_none_or(|surface| surface.suits(raw, family));
-            Self::new(&instance.raw, raw, (presents, "a queue that can present to the window"))
+            Self::new(&instance.raw, raw, presents, "a queue that can present to the window")
         };
         // SAFETY: the instance is alive.
         match unsafe { instance.raw.enumerate_physical_devices() } {
@@ -96,7 +106,8 @@ impl Adapter {
     pub fn new(
         instance: &ash::Instance,
         raw: vk::PhysicalDevice,
-        (allowed, otherwise): (impl Fn(u32) -> bool, &'static str),
+        allowed: impl Fn(u32) -> bool,
+        otherwise: &'static str,
     ) -> Self {
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut v13 = vk::PhysicalDeviceVulkan13Features::default();

@@ -5,8 +5,8 @@ use gpu_allocator::MemoryLocation;
 
 use super::access::{Access, Tracked};
 use super::device::Gpu;
-use super::garbage::Owned;
 use super::memory::Memory;
+use super::owned::Owned;
 use crate::error::{During, Result};
 
 /// A buffer that can be put to any use.

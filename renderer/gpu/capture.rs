@@ -79,7 +79,7 @@ mod api {
     use renderdoc::{RenderDoc, V141};
 
     use super::{Error, Gpu, PathBuf, Result};
-    use crate::gpu::garbage::lock;
+    use crate::gpu::lock::lock;
 
     /// RenderDoc makes one capture at a time in a process.
     static CAPTURING: Mutex<()> = Mutex::new(());

@@ -4,8 +4,8 @@ use ash::vk;
 
 use super::buffer::{Buffer, Span};
 use super::device::Gpu;
-use super::garbage::Owned;
 use super::image::{Image, Sampler};
+use super::owned::Owned;
 use super::pipeline::Layout;
 use crate::error::{During, Result};
 

@@ -10,9 +10,10 @@ use ash::vk;
 use gpu_allocator::vulkan::Allocator;
 
 use super::adapter::{Adapter, DeviceReport};
-use super::garbage::{Garbage, lock};
+use super::allocator::{Usage, new_allocator};
+use super::garbage::Garbage;
 use super::instance::{Instance, Messages};
-use super::memory::{Usage, new_allocator};
+use super::lock::lock;
 use crate::error::{During, Error, Limit, Result};
 
 /// What Direct3D requires, and so what desktop GPUs have. Vulkan allows as few as 4.
@@ -32,7 +33,7 @@ pub struct GpuOptions {
 pub struct Gpu(pub(super) Arc<Device>);
 
 pub(super) struct Device {
-    pub garbage: Mutex<Garbage>,
+    pub garbage: Mutex<Garbage<Device>>,
     pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
     pub pipeline_cache: RwLock<vk::PipelineCache>,
     /// SPIR-V by file name, which new pipelines take in place of the built-in.
@@ -95,7 +96,7 @@ impl Gpu {
         });
         match made {
             Ok((allocator, pipeline_cache)) => Ok(Self(Arc::new(Device {
-                garbage: Mutex::default(),
+                garbage: Mutex::new(Garbage::new()),
                 allocator: ManuallyDrop::new(allocator),
                 pipeline_cache: RwLock::new(pipeline_cache),
                 recompiled: Mutex::default(),

@@ -8,11 +8,12 @@ use glam::UVec2;
 
 use super::access::{Access, History, Tracked, Wait};
 use super::buffer::{Buffer, Span};
+use super::commands::Commands;
 use super::descriptors::{Resource, find};
 use super::device::{Gpu, c_string};
 use super::image::Image;
 use super::pipeline::{Layout, Pipeline};
-use super::slot::{Fate, Scratch};
+use super::scratch::{Fate, Scratch};
 use super::timer::PassKind;
 use crate::error::{Error, Result};
 use crate::shaders::GROUPS_PER_ROW;
@@ -44,7 +45,7 @@ impl Groups<'_> {
 /// later frames do again whatever they need of that.
 pub struct Frame<'a> {
     pub(crate) gpu: &'a Gpu,
-    pub(super) commands: vk::CommandBuffer,
+    pub(super) commands: Commands<'a>,
     pub(super) scratch: &'a mut Scratch,
     memory_barriers: Vec<vk::MemoryBarrier2<'static>>,
     image_barriers: Vec<vk::ImageMemoryBarrier2<'static>>,
@@ -69,6 +70,7 @@ impl<'a> Frame<'a> {
     /// As for [`FrameSlot::begin`](super::FrameSlot::begin), which has reset `scratch`.
     pub(super) unsafe fn new(gpu: &'a Gpu, commands: vk::CommandBuffer, scratch: &'a mut Scratch) -> Self {
         let (memory_barriers, image_barriers, journal, fate) = Default::default();
+        let commands = Commands::new(gpu, commands);
         Self { gpu, commands, scratch, memory_barriers, image_barriers, journal, fate, submitted: false }
     }
 
@@ -90,8 +92,13 @@ impl<'a> Frame<'a> {
     /// Starts timing afresh, as the host may have recorded work of its own. Returns the number of the next pass.
     pub(crate) fn start_timing(&mut self) -> Result<usize> {
         // SAFETY: a rendering never outlives the closure that began it.
-        unsafe { self.scratch.timer.stamp(self.gpu, self.commands, None) }?;
+        unsafe { self.scratch.timer.stamp(self.gpu, &self.commands, None) }?;
         Ok(self.next_pass())
+    }
+
+    /// How many commands the library has recorded in this frame so far.
+    pub(crate) fn command_count(&self) -> u64 {
+        self.commands.count()
     }
 
     pub(crate) fn next_pass(&self) -> usize {
@@ -112,23 +119,23 @@ impl<'a> Frame<'a> {
         let result = record(self);
         self.end_label();
         // SAFETY: a rendering never outlives the closure that began it.
-        unsafe { self.scratch.timer.stamp(self.gpu, self.commands, Some((name, kind))) }?;
+        unsafe { self.scratch.timer.stamp(self.gpu, &self.commands, Some((name, kind))) }?;
         result
     }
 
     pub(super) fn begin_label(&self, name: &str) {
-        if let Some(debug_utils) = &self.gpu.0.debug_utils {
+        if let Some(debug_utils) = self.commands.next_label() {
             let name = c_string(name);
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
             // SAFETY: the command buffer is recording.
-            unsafe { debug_utils.cmd_begin_debug_utils_label(self.commands, &label) };
+            unsafe { debug_utils.cmd_begin_debug_utils_label(self.commands.raw, &label) };
         }
     }
 
     pub(super) fn end_label(&self) {
-        if let Some(debug_utils) = &self.gpu.0.debug_utils {
+        if let Some(debug_utils) = self.commands.next_label() {
             // SAFETY: each call follows a `begin_label`.
-            unsafe { debug_utils.cmd_end_debug_utils_label(self.commands) };
+            unsafe { debug_utils.cmd_end_debug_utils_label(self.commands.raw) };
         }
     }
 
@@ -171,15 +178,15 @@ impl<'a> Frame<'a> {
         let set = self.scratch.descriptors.write(self.gpu, layout, resources).inspect_err(|_| self.barrier())?;
         self.make_ready(layout, resources);
         self.push(pipeline, push);
-        let (device, point) = (self.gpu.raw(), vk::PipelineBindPoint::COMPUTE);
+        let point = vk::PipelineBindPoint::COMPUTE;
         // SAFETY: every binding is filled and synchronized, and callers keep group counts within Vulkan's least limit.
         unsafe {
-            device.cmd_bind_pipeline(self.commands, point, pipeline.handle.raw);
-            device.cmd_bind_descriptor_sets(self.commands, point, layout.handle.raw, 0, &[set], &[]);
+            self.commands.next().cmd_bind_pipeline(self.commands.raw, point, pipeline.handle.raw);
+            self.commands.next().cmd_bind_descriptor_sets(self.commands.raw, point, layout.handle.raw, 0, &[set], &[]);
             match groups {
-                Groups::Grid(count) => device.cmd_dispatch(self.commands, count.x, count.y, 1),
+                Groups::Grid(count) => self.commands.next().cmd_dispatch(self.commands.raw, count.x, count.y, 1),
                 Groups::Indirect(buffer, at) => {
-                    device.cmd_dispatch_indirect(self.commands, buffer.handle.raw, at as u64)
+                    self.commands.next().cmd_dispatch_indirect(self.commands.raw, buffer.handle.raw, at as u64)
                 }
             }
         }
@@ -209,7 +216,9 @@ impl<'a> Frame<'a> {
         let (layout, bytes) = (&pipeline.layout, bytemuck::bytes_of(push));
         if !bytes.is_empty() {
             // SAFETY: every layout has one range, for all of its stages.
-            unsafe { self.gpu.raw().cmd_push_constants(self.commands, layout.handle.raw, layout.stages, 0, bytes) };
+            unsafe {
+                self.commands.next().cmd_push_constants(self.commands.raw, layout.handle.raw, layout.stages, 0, bytes)
+            };
         }
     }
 
@@ -223,11 +232,11 @@ impl<'a> Frame<'a> {
 
     pub(super) fn use_buffer(&mut self, buffer: &Buffer, access: Access) {
         if let Some((wait, then)) = self.note(&buffer.history, access.of_buffer()) {
-            self.order((wait.stage, wait.mask), then);
+            self.order(wait, then);
         }
     }
 
-    pub(super) fn order(&mut self, (stage, mask): (vk::PipelineStageFlags2, vk::AccessFlags2), then: Access) {
+    pub(super) fn order(&mut self, Wait { stage, mask, .. }: Wait, then: Access) {
         let barrier = vk::MemoryBarrier2::default().src_stage_mask(stage).src_access_mask(mask);
         self.memory_barriers.push(barrier.dst_stage_mask(then.stage).dst_access_mask(then.mask));
     }
@@ -260,7 +269,9 @@ impl<'a> Frame<'a> {
             let info = vk::DependencyInfo::default().memory_barriers(&self.memory_barriers);
             // SAFETY: no rendering is open, and the layouts are the tracked ones.
             unsafe {
-                self.gpu.raw().cmd_pipeline_barrier2(self.commands, &info.image_memory_barriers(&self.image_barriers))
+                self.commands
+                    .next()
+                    .cmd_pipeline_barrier2(self.commands.raw, &info.image_memory_barriers(&self.image_barriers))
             };
             self.memory_barriers.clear();
             self.image_barriers.clear();

@@ -3,14 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
-use glam::UVec2;
 use gpu_allocator::vulkan::Allocator;
 
 use super::access::{Access, History, Tracked};
 use super::adapter::Adapter;
 use super::device::Gpu;
 use super::frame::Frame;
-use super::image::{Image, ImageSpec, Owner};
+use super::image::{HostImage, Image, ImageSpec, Owner};
 use super::instance::Instance;
 use crate::error::{Error, Result};
 
@@ -50,8 +49,8 @@ impl Gpu {
     /// the host leaves it alone during [`load_pipelines`](Self::load_pipelines).
     pub unsafe fn from_host(host: HostDevice) -> Result<Self> {
         let Handles { instance, physical_device, device, queue_family } = host.handles;
-        let chosen = (|family| family == queue_family, "graphics, compute or timestamps in the host's queue family");
-        let adapter = Adapter::new(&instance, physical_device, chosen);
+        let otherwise = "graphics, compute or timestamps in the host's queue family";
+        let adapter = Adapter::new(&instance, physical_device, |family| family == queue_family, otherwise);
         if !adapter.report.missing.is_empty() {
             return Err(Error::NoDevice(adapter.lacks()));
         }
@@ -81,23 +80,6 @@ impl Gpu {
     pub unsafe fn allocator(&self) -> Arc<Mutex<Allocator>> {
         Arc::clone(&self.0.allocator)
     }
-}
-
-/// One of the host's images, for [`Image::from_host`].
-#[derive(Clone, Copy, Debug)]
-pub struct HostImage {
-    /// Two-dimensional, with one sample to a pixel. Only its first level and layer are used.
-    pub image: vk::Image,
-    /// Of that level and layer, and of the depth aspect alone if there is also a stencil.
-    pub view: vk::ImageView,
-    /// The view's.
-    pub format: vk::Format,
-    /// In pixels.
-    pub size: UVec2,
-    /// The layout in which each call that is given the image finds it. `UNDEFINED` discards the contents.
-    pub before: vk::ImageLayout,
-    /// The layout in which each call leaves it.
-    pub after: vk::ImageLayout,
 }
 
 impl Image {

@@ -6,9 +6,8 @@ use gpu_allocator::MemoryLocation;
 
 use super::access::{Access, Tracked};
 use super::device::Gpu;
-use super::garbage::Owned;
-use super::host::HostImage;
 use super::memory::Memory;
+use super::owned::Owned;
 use crate::error::{During, Limit, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +63,23 @@ pub(super) fn extent(size: UVec2) -> vk::Extent3D {
 
 pub(super) fn offset(at: UVec2) -> vk::Offset3D {
     vk::Offset3D { x: at.x as i32, y: at.y as i32, z: 0 }
+}
+
+/// One of the host's images, for [`Image::from_host`].
+#[derive(Clone, Copy, Debug)]
+pub struct HostImage {
+    /// Two-dimensional, with one sample to a pixel. Only its first level and layer are used.
+    pub image: vk::Image,
+    /// Of that level and layer, and of the depth aspect alone if there is also a stencil.
+    pub view: vk::ImageView,
+    /// The view's.
+    pub format: vk::Format,
+    /// In pixels.
+    pub size: UVec2,
+    /// The layout in which each call that is given the image finds it. `UNDEFINED` discards the contents.
+    pub before: vk::ImageLayout,
+    /// The layout in which each call leaves it.
+    pub after: vk::ImageLayout,
 }
 
 /// A 2D image and its one view: the library's own, or one that the host lends with [`Image::from_host`].

@@ -125,7 +125,7 @@ unsafe extern "system" fn keep_message(
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the pointer that `listen` gave it.
     let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
-    super::garbage::lock(messages).push(text.unwrap_or_default().to_string_lossy().into_owned());
+    super::lock::lock(messages).push(text.unwrap_or_default().to_string_lossy().into_owned());
     vk::FALSE
 }
 

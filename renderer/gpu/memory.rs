@@ -1,42 +1,12 @@
-//! Device memory, and the count of it that shows a leak.
-
-use std::sync::{Arc, Mutex};
+//! Device memory.
 
 use ash::vk;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationSizes, MemoryLocation};
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
-use super::adapter::Adapter;
 use super::device::Gpu;
-use super::garbage::lock;
-use super::instance::Instance;
+use super::lock::lock;
 use crate::error::{Error, Result};
-
-/// Our own part of what may be a shared allocator.
-#[derive(Default)]
-pub(super) struct Usage {
-    bytes: u64,
-    pub allocations: usize,
-    /// How many more allocations succeed before one fails, in a test of running out of memory.
-    #[cfg(test)]
-    pub until_failure: Option<u32>,
-}
-
-pub(super) fn new_allocator(
-    instance: &Instance,
-    adapter: &Adapter,
-    device: &ash::Device,
-) -> Result<Arc<Mutex<Allocator>>> {
-    let allocator = Allocator::new(&AllocatorCreateDesc {
-        instance: instance.raw.clone(),
-        device: device.clone(),
-        physical_device: adapter.raw,
-        debug_settings: Default::default(),
-        buffer_device_address: false,
-        allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
-    });
-    Ok(Arc::new(Mutex::new(allocator.map_err(|source| Error::Memory { object: "the allocator".into(), source })?)))
-}
 
 impl Gpu {
     /// The bytes of device memory that the library is using.

@@ -50,7 +50,7 @@ impl Frame<'_> {
         }
         self.borrowing(&Vec::from_iter([target].into_iter().chain(depth.map(|depth| depth.0))), |frame| {
             frame.pass("overlay", PassKind::Raster, |frame| {
-                let (commands, load) = (frame.commands, vk::AttachmentLoadOp::LOAD);
+                let (commands, load) = (frame.commands.raw, vk::AttachmentLoadOp::LOAD);
                 let color = frame.attach(target, Access::COLOR_TARGET, load);
                 let depth = depth.map(|depth| frame.attach(depth.0, Access::any_read(Depth::LAYOUT), load));
                 Ok(frame.rendering(target.size(), &[color], depth.as_ref(), |_| record(commands)))

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use ash::vk;
 
 use super::device::Gpu;
-use super::garbage::{Owned, lock};
+use super::lock::lock;
+use super::owned::Owned;
 use crate::error::Result;
 use crate::scene::Topology;
 

@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::device::Gpu;
 use super::frame::Frame;
-use super::garbage::Owned;
+use super::owned::Owned;
 use super::slot::FrameSlot;
 use crate::error::{During, Result};
 

@@ -51,6 +51,14 @@ pub(crate) struct DrawCommand {
     pub first_instance: u32,
 }
 
+/// What a pass draws into, and what each starts with.
+struct Attachments<'a> {
+    colors: &'a [&'a Image],
+    color_load: LoadOp,
+    depth: &'a Image,
+    depth_load: LoadOp,
+}
+
 /// An open rendering. It skips a command that would set what is set already.
 pub(crate) struct RasterPass<'p, 'f> {
     frame: &'p mut Frame<'f>,
@@ -72,11 +80,12 @@ impl<'f> Frame<'f> {
         &mut self,
         name: &'static str,
         colors: &[&Image],
-        (depth, load): (&Image, Load),
+        depth: &Image,
+        load: Load,
         draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
     ) -> Result<T> {
         let load = if load == Load::Clear { LoadOp::CLEAR } else { LoadOp::LOAD };
-        self.draw_into(name, (colors, LoadOp::DONT_CARE), (depth, load), draw)
+        self.draw_into(name, Attachments { colors, color_load: LoadOp::DONT_CARE, depth, depth_load: load }, draw)
     }
 
     /// A pass that blends into images which start at 0, in front of the depth that is there.
@@ -87,14 +96,13 @@ impl<'f> Frame<'f> {
         depth: &Image,
         draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
     ) -> Result<T> {
-        self.draw_into(name, (colors, LoadOp::CLEAR), (depth, LoadOp::LOAD), draw)
+        self.draw_into(name, Attachments { colors, color_load: LoadOp::CLEAR, depth, depth_load: LoadOp::LOAD }, draw)
     }
 
     fn draw_into<T>(
         &mut self,
         name: &'static str,
-        (colors, color_load): (&[&Image], LoadOp),
-        (depth, depth_load): (&Image, LoadOp),
+        Attachments { colors, color_load, depth, depth_load }: Attachments,
         draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
     ) -> Result<T> {
         assert!(colors.iter().all(|image| image.size() == depth.size()), "attachments have one size");
@@ -142,9 +150,11 @@ impl<'f> Frame<'f> {
         self.barrier();
         let area = Rect::at(glam::UVec2::ZERO, size);
         let info = vk::RenderingInfo::default().render_area(rect_2d(area)).layer_count(1).color_attachments(colors);
-        let (device, commands) = (self.gpu.raw(), self.commands);
+        let commands = &self.commands;
         // SAFETY: the attachments are in their layouts and cover the area.
-        unsafe { device.cmd_begin_rendering(commands, &depth.map_or(info, |depth| info.depth_attachment(depth))) };
+        unsafe {
+            commands.next().cmd_begin_rendering(commands.raw, &depth.map_or(info, |depth| info.depth_attachment(depth)))
+        };
         let (frame, pipeline) = (self, vk::Pipeline::null());
         draw(&mut RasterPass { frame, area, pipeline, bound: None, geometry: None, sides: None })
     }
@@ -154,7 +164,7 @@ impl<'f> Frame<'f> {
 impl Drop for RasterPass<'_, '_> {
     fn drop(&mut self) {
         // SAFETY: a pass exists only while its rendering is open.
-        unsafe { self.frame.gpu.raw().cmd_end_rendering(self.frame.commands) };
+        unsafe { self.frame.commands.next().cmd_end_rendering(self.frame.commands.raw) };
     }
 }
 
@@ -189,7 +199,7 @@ impl RasterPass<'_, '_> {
         if !rects.is_empty() {
             let depth = vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH);
             // SAFETY: the rectangles lie inside the rendering.
-            unsafe { self.frame.gpu.raw().cmd_clear_attachments(self.frame.commands, &[depth], &rects) };
+            unsafe { self.frame.commands.next().cmd_clear_attachments(self.frame.commands.raw, &[depth], &rects) };
         }
     }
 
@@ -204,8 +214,8 @@ impl RasterPass<'_, '_> {
         let viewport = vk::Viewport { x: at.x, y: at.y, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 };
         // SAFETY: both are dynamic in every pipeline.
         unsafe {
-            self.frame.gpu.raw().cmd_set_viewport(self.frame.commands, 0, &[viewport]);
-            self.frame.gpu.raw().cmd_set_scissor(self.frame.commands, 0, &[self.checked(area)]);
+            self.frame.commands.next().cmd_set_viewport(self.frame.commands.raw, 0, &[viewport]);
+            self.frame.commands.next().cmd_set_scissor(self.frame.commands.raw, 0, &[self.checked(area)]);
         }
     }
 
@@ -220,8 +230,8 @@ impl RasterPass<'_, '_> {
             let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
             // SAFETY: both are dynamic in every pipeline.
             unsafe {
-                self.frame.gpu.raw().cmd_set_cull_mode(self.frame.commands, cull);
-                self.frame.gpu.raw().cmd_set_front_face(self.frame.commands, front);
+                self.frame.commands.next().cmd_set_cull_mode(self.frame.commands.raw, cull);
+                self.frame.commands.next().cmd_set_front_face(self.frame.commands.raw, front);
             }
         }
     }
@@ -237,16 +247,25 @@ impl RasterPass<'_, '_> {
 
     /// `bound` must have been prepared for this pipeline.
     pub fn bind(&mut self, pipeline: &Pipeline, bound: Option<Bound>) {
-        let (device, commands, point) = (self.frame.gpu.raw(), self.frame.commands, vk::PipelineBindPoint::GRAPHICS);
+        let (commands, point) = (&self.frame.commands, vk::PipelineBindPoint::GRAPHICS);
         if std::mem::replace(&mut self.pipeline, pipeline.handle.raw) != pipeline.handle.raw {
             // SAFETY: a pass makes its pipelines for its own attachments.
-            unsafe { device.cmd_bind_pipeline(commands, point, pipeline.handle.raw) };
+            unsafe { commands.next().cmd_bind_pipeline(commands.raw, point, pipeline.handle.raw) };
         }
         if std::mem::replace(&mut self.bound, bound) != bound
             && let Some(Bound(set)) = bound
         {
             // SAFETY: the set has this pipeline's layout.
-            unsafe { device.cmd_bind_descriptor_sets(commands, point, pipeline.layout.handle.raw, 0, &[set], &[]) };
+            unsafe {
+                commands.next().cmd_bind_descriptor_sets(
+                    commands.raw,
+                    point,
+                    pipeline.layout.handle.raw,
+                    0,
+                    &[set],
+                    &[],
+                )
+            };
         }
     }
 
@@ -259,19 +278,24 @@ impl RasterPass<'_, '_> {
     pub fn cover(&mut self) {
         self.sides(Sides::Both, false);
         // SAFETY: such a pipeline reads no vertex buffer.
-        unsafe { self.frame.gpu.raw().cmd_draw(self.frame.commands, 3, 1, 0, 0) };
+        unsafe { self.frame.commands.next().cmd_draw(self.frame.commands.raw, 3, 1, 0, 0) };
     }
 
     /// Binds positions, placements and attributes as streams 0, 1 and 2.
     pub fn bind_geometry(&mut self, geometry: Geometry, placements: Span) {
         if self.geometry.replace((geometry, placements)) != Some((geometry, placements)) {
-            let (device, commands, indices) = (self.frame.gpu.raw(), self.frame.commands, geometry.indices);
+            let (commands, indices) = (&self.frame.commands, geometry.indices);
             let streams = [geometry.positions, placements, geometry.attributes];
             let (buffers, offsets) = (streams.map(|span| span.buffer), streams.map(|span| span.offset));
             // SAFETY: a span lies inside its buffer.
             unsafe {
-                device.cmd_bind_vertex_buffers(commands, 0, &buffers, &offsets);
-                device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT32);
+                commands.next().cmd_bind_vertex_buffers(commands.raw, 0, &buffers, &offsets);
+                commands.next().cmd_bind_index_buffer(
+                    commands.raw,
+                    indices.buffer,
+                    indices.offset,
+                    vk::IndexType::UINT32,
+                );
             }
         }
     }
@@ -279,10 +303,17 @@ impl RasterPass<'_, '_> {
     /// The command must keep within the bound geometry and placements.
     pub fn draw(&mut self, command: &DrawCommand) {
         let DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance } = *command;
-        let (device, commands) = (self.frame.gpu.raw(), self.frame.commands);
+        let commands = &self.frame.commands;
         // SAFETY: `Meshes::command` checks the range, and a mesh's indices are checked when it is made.
         unsafe {
-            device.cmd_draw_indexed(commands, index_count, instance_count, first_index, first_vertex, first_instance)
+            commands.next().cmd_draw_indexed(
+                commands.raw,
+                index_count,
+                instance_count,
+                first_index,
+                first_vertex,
+                first_instance,
+            )
         };
     }
 
@@ -291,11 +322,17 @@ impl RasterPass<'_, '_> {
         let (stride, most) = (size_of::<DrawCommand>(), self.frame.gpu.limits().max_draw_indirect_count as usize);
         assert!((count * stride) as u64 <= commands.size, "the commands were uploaded");
         for first in (0..count).step_by(most) {
-            let (device, offset) = (self.frame.gpu.raw(), commands.offset + (first * stride) as u64);
+            let offset = commands.offset + (first * stride) as u64;
             let count = (count - first).min(most) as u32;
             // SAFETY: as for `draw`, and the count is within the device's limit.
             unsafe {
-                device.cmd_draw_indexed_indirect(self.frame.commands, commands.buffer, offset, count, stride as u32)
+                self.frame.commands.next().cmd_draw_indexed_indirect(
+                    self.frame.commands.raw,
+                    commands.buffer,
+                    offset,
+                    count,
+                    stride as u32,
+                )
             };
         }
     }

@@ -17,7 +17,7 @@ use reflect::Resource;
 use spirq::var::Variable;
 
 use super::device::Gpu;
-use super::garbage::lock;
+use super::lock::lock;
 use super::pipeline::Shader;
 use crate::error::{Error, Result};
 use crate::shadow::glsl;

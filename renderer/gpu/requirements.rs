@@ -5,8 +5,6 @@ use std::ffi::CStr;
 use ash::khr::{portability_enumeration, portability_subset};
 use ash::vk;
 
-use super::adapter::{Adapter, DeviceReport};
-
 /// What the library needs of a host's device. It needs no extension but those that Vulkan demands of any program on
 /// a driver that is not fully conformant, such as MoltenVK.
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +27,6 @@ impl Requirements {
     /// that a portability subset may lack.
     pub fn device_extensions(offered: &[vk::ExtensionProperties]) -> Vec<&'static CStr> {
         Vec::from_iter(if_offered(portability_subset::NAME, offered))
-    }
-
-    /// Describes a device, and lists what it lacks.
-    ///
-    /// # Safety
-    /// `device` comes from `instance`, which was created with at least [`API_VERSION`](Self::API_VERSION).
-    pub unsafe fn examine(instance: &ash::Instance, device: vk::PhysicalDevice) -> DeviceReport {
-        Adapter::new(instance, device, (|_| true, "")).report
     }
 
     /// Whether frames can be submitted to a queue of this family.

@@ -1,31 +1,19 @@
 //! What a frame holds until the device has finished it, and the results that it then gives.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
-use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 
-use super::arena::{Arena, Readback};
+use super::arena::Arena;
 use super::descriptors::Descriptors;
 use super::device::Gpu;
 use super::frame::Frame;
-use super::garbage::{Ticket, lock};
-use super::timer::{PassTime, Timer};
+use super::lock::lock;
+use super::owned::Ticket;
+use super::scratch::{Finished, Scratch};
+use super::timer::Timer;
 use crate::error::Result;
-
-type Reader = Box<dyn FnOnce(&Finished) -> Result<()> + Send>;
-
-/// What a frame uses up, and the next one in its place reuses.
-pub(super) struct Scratch {
-    pub uploads: Arena,
-    pub readbacks: Arena,
-    pub descriptors: Descriptors,
-    pub timer: Timer,
-    pub readers: Vec<Reader>,
-}
 
 /// The library's share of one frame in flight. A host keeps one beside each command buffer and its fence.
 pub struct FrameSlot {
@@ -75,20 +63,7 @@ impl FrameSlot {
     pub unsafe fn finish(&mut self) -> Result<()> {
         self.ticket = None;
         let readers = std::mem::take(&mut self.scratch.readers);
-        readers.into_iter().try_for_each(|read| read(&Finished(self)))
-    }
-}
-
-/// A frame that the device has finished.
-pub(crate) struct Finished<'a>(&'a FrameSlot);
-
-impl Finished<'_> {
-    pub fn passes(&self, numbers: Range<usize>) -> Result<Vec<PassTime>> {
-        self.0.scratch.timer.read(&self.0.gpu, numbers)
-    }
-
-    pub fn read<T: Pod>(&self, readback: Readback<T>) -> Vec<T> {
-        self.0.scratch.readbacks.read(readback.0)
+        readers.into_iter().try_for_each(|read| read(&Finished { gpu: &self.gpu, scratch: &self.scratch }))
     }
 }
 
@@ -118,19 +93,5 @@ impl Frame<'_> {
             Ok(())
         }));
         Pending(pending)
-    }
-}
-
-/// Tells whoever counts on a frame's work whether it was abandoned.
-#[derive(Clone, Default)]
-pub(crate) struct Fate(Arc<AtomicBool>);
-
-impl Fate {
-    pub fn is_abandoned(&self) -> bool {
-        self.0.load(Ordering::Acquire)
-    }
-
-    pub(super) fn abandon(&self) {
-        self.0.store(true, Ordering::Release);
     }
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ash::vk;
 
+use super::commands::Commands;
 use super::device::Gpu;
-use super::garbage::Owned;
+use super::owned::Owned;
 use crate::error::{During, Result};
 
 const STAMPS_PER_POOL: usize = 64;
@@ -76,7 +77,7 @@ impl Timer {
     pub unsafe fn stamp(
         &mut self,
         gpu: &Gpu,
-        commands: vk::CommandBuffer,
+        commands: &Commands,
         ends: Option<(&'static str, PassKind)>,
     ) -> Result<()> {
         if self.stamps.len() == self.pools.len() * STAMPS_PER_POOL {
@@ -90,17 +91,21 @@ impl Timer {
         // SAFETY: the caller's promise, and a pool is reset before its first query is written.
         unsafe {
             if query == 0 {
-                gpu.raw().cmd_reset_query_pool(commands, pool, 0, STAMPS_PER_POOL as u32);
+                commands.next().cmd_reset_query_pool(commands.raw, pool, 0, STAMPS_PER_POOL as u32);
             }
             if gpu.is_software() {
                 let area = vk::Extent2D { width: 1, height: 1 }.into();
-                gpu.raw().cmd_begin_rendering(commands, &vk::RenderingInfo::default().render_area(area).layer_count(1));
-                gpu.raw().cmd_end_rendering(commands);
+                commands
+                    .next()
+                    .cmd_begin_rendering(commands.raw, &vk::RenderingInfo::default().render_area(area).layer_count(1));
+                commands.next().cmd_end_rendering(commands.raw);
             }
-            gpu.raw().cmd_write_timestamp2(commands, all, pool, query);
+            commands.next().cmd_write_timestamp2(commands.raw, all, pool, query);
             if gpu.is_software() && !gpu.0.instance.may_be_validating() {
                 let barrier = [vk::MemoryBarrier2::default().src_stage_mask(all).dst_stage_mask(all)];
-                gpu.raw().cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&barrier));
+                commands
+                    .next()
+                    .cmd_pipeline_barrier2(commands.raw, &vk::DependencyInfo::default().memory_barriers(&barrier));
             }
         }
         Ok(())

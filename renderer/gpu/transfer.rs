@@ -6,7 +6,7 @@ use ash::vk;
 use bytemuck::Pod;
 use glam::UVec2;
 
-use super::access::Access;
+use super::access::{Access, Wait};
 use super::arena::Readback;
 use super::buffer::{Buffer, Span};
 use super::descriptors::Resource;
@@ -21,7 +21,7 @@ impl Frame<'_> {
         self.barrier();
         let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.size };
         // SAFETY: both spans lie inside their buffers.
-        unsafe { self.gpu.raw().cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region]) };
+        unsafe { self.commands.next().cmd_copy_buffer(self.commands.raw, from.buffer, to.buffer, &[region]) };
     }
 
     /// Overwrites the start of a buffer.
@@ -38,7 +38,7 @@ impl Frame<'_> {
         self.barrier();
         for buffer in buffers {
             // SAFETY: the buffer is ready to be written.
-            unsafe { self.gpu.raw().cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0) };
+            unsafe { self.commands.next().cmd_fill_buffer(self.commands.raw, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0) };
         }
     }
 
@@ -52,7 +52,9 @@ impl Frame<'_> {
                 vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.size }
             }));
             // SAFETY: each region lies inside both buffers.
-            unsafe { self.gpu.raw().cmd_copy_buffer(self.commands, alike[0].0.buffer, buffer.handle.raw, &regions) };
+            unsafe {
+                self.commands.next().cmd_copy_buffer(self.commands.raw, alike[0].0.buffer, buffer.handle.raw, &regions)
+            };
         }
     }
 
@@ -83,7 +85,7 @@ impl Frame<'_> {
     pub(crate) fn fill_texture(&mut self, image: &Image, rgba: &[u8]) -> Result<()> {
         assert_eq!(rgba.len() as u64, image.size().as_u64vec2().element_product() * 4, "the texels fill the image");
         let staged = self.upload(rgba)?;
-        let (device, raw) = (self.gpu.raw(), image.raw);
+        let raw = image.raw;
         let (from, to) = (Access::COPY_FROM.layout, Access::COPY_TO.layout);
         let corners = |level: u32| {
             let size = (image.size() >> level).max(UVec2::ONE);
@@ -96,7 +98,13 @@ impl Frame<'_> {
             if level == 0 {
                 // SAFETY: the upload has exactly this level's size.
                 unsafe {
-                    device.cmd_copy_buffer_to_image(self.commands, staged.buffer, raw, to, &[all_of(image, staged)])
+                    self.commands.next().cmd_copy_buffer_to_image(
+                        self.commands.raw,
+                        staged.buffer,
+                        raw,
+                        to,
+                        &[all_of(image, staged)],
+                    )
                 };
             } else {
                 let blit = vk::ImageBlit {
@@ -106,7 +114,17 @@ impl Frame<'_> {
                     dst_offsets: corners(level),
                 };
                 // SAFETY: every device blits RGBA8 with a linear filter.
-                unsafe { device.cmd_blit_image(self.commands, raw, from, raw, to, &[blit], vk::Filter::LINEAR) };
+                unsafe {
+                    self.commands.next().cmd_blit_image(
+                        self.commands.raw,
+                        raw,
+                        from,
+                        raw,
+                        to,
+                        &[blit],
+                        vk::Filter::LINEAR,
+                    )
+                };
             }
             image.history.set(written);
             self.use_levels(image, image.spec.all_levels().base_mip_level(level).level_count(1), Access::COPY_FROM);
@@ -143,7 +161,7 @@ impl Frame<'_> {
         self.barrier();
         let (source, target) = (Access::COPY_FROM.layout, Access::COPY_TO.layout);
         // SAFETY: the regions were checked, and the images are in these layouts.
-        unsafe { self.gpu.raw().cmd_copy_image(self.commands, from.raw, source, to.raw, target, &regions) };
+        unsafe { self.commands.next().cmd_copy_image(self.commands.raw, from.raw, source, to.raw, target, &regions) };
     }
 
     pub(crate) fn read_buffer<T>(&mut self, buffer: &Buffer) -> Result<Readback<T>> {
@@ -165,12 +183,15 @@ impl Frame<'_> {
         self.barrier();
         let (layout, region) = (Access::COPY_FROM.layout, all_of(image, span));
         // SAFETY: the span holds every texel.
-        unsafe { self.gpu.raw().cmd_copy_image_to_buffer(self.commands, image.raw, layout, span.buffer, &[region]) };
+        unsafe {
+            self.commands.next().cmd_copy_image_to_buffer(self.commands.raw, image.raw, layout, span.buffer, &[region])
+        };
         Ok(self.hand_to_host(span))
     }
 
     fn hand_to_host<T>(&mut self, span: Span) -> Readback<T> {
-        self.order((Access::COPY_TO.stage, Access::COPY_TO.mask), Access::HOST_READ);
+        let Access { stage, mask, layout, .. } = Access::COPY_TO;
+        self.order(Wait { stage, mask, layout }, Access::HOST_READ);
         self.barrier();
         Readback(span, PhantomData)
     }

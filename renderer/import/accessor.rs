@@ -3,9 +3,10 @@
 use gltf::json;
 use gltf::json::accessor::{ComponentType, Type};
 
+use super::bytes::Bytes;
 use super::document::{Document, item, valid};
 use super::error::{Locate, Result, invalid, require};
-use super::source::{Bytes, Source};
+use super::source::Source;
 
 /// An accessor whose every element is known to lie inside its buffer.
 #[derive(Clone)]

@@ -10,8 +10,8 @@ use gltf::json::animation::{Interpolation, Property};
 use super::accessor::Accessor;
 use super::document::{Animation, Channel, Document, item, valid};
 use super::error::{Locate, Result, Warnings, require};
-use super::rig::Trs;
 use super::source::Source;
+use super::transform::Trs;
 
 /// One channel of one animation.
 #[derive(Clone, Debug)]

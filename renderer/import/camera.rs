@@ -5,7 +5,7 @@ use gltf::json::camera::Type;
 
 use super::document::valid;
 use super::error::{Result, invalid};
-use super::rig::Pose;
+use super::transform::Pose;
 use crate::scene::{Camera, Projection};
 
 /// The camera at the origin. Its aspect ratio is left to the image.

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value};
 
+use super::bytes::Bytes;
 use super::error::{Locate, Problem, Result, invalid, require};
-use super::source::Bytes;
 
 const GLB_HEADER_BYTES: usize = 12;
 const GLB_CHUNK_HEADER_BYTES: usize = 8;

@@ -8,9 +8,10 @@ use gltf::json::validation::Checked;
 use serde::Deserialize;
 
 use super::accessor::Accessor;
+use super::bytes::Bytes;
 use super::document::{Document, Primitive, extension};
 use super::error::{Locate, Result, contain, invalid, require};
-use super::source::{Bytes, Source};
+use super::source::Source;
 
 pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
 

@@ -9,9 +9,10 @@ use super::accessor::Accessor;
 use super::animation::Track;
 use super::document::{Document, Instancing};
 use super::error::{Result, invalid, require};
-use super::rig::{self, Anchor};
+use super::rig::Anchor;
 use super::skin::Skin;
 use super::source::Source;
+use super::transform;
 use crate::scene::Pose;
 
 /// A primitive that is drawn.
@@ -66,7 +67,7 @@ impl Figure {
     }
 
     /// Its instances, always in the same order, given the rig's poses at `seconds`. Those that can share a pose do.
-    pub fn stances(&self, poses: &[rig::Pose], seconds: f64) -> impl Iterator<Item = Stance<'_>> {
+    pub fn stances(&self, poses: &[transform::Pose], seconds: f64) -> impl Iterator<Item = Stance<'_>> {
         let node = self.anchor.pose(poses).affine;
         let (skeleton, joints) = self.skin.as_ref().map_or((node, Vec::new()), |skin| skin.pose(poses));
         let weights = match &self.weights {

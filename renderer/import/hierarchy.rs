@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::animation::{self, Track};
 use super::document::{Document, item};
 use super::error::{Locate, Result, Warnings, invalid, require};
-use super::rig::{Anchor, Pose, Rig};
+use super::rig::{Anchor, Rig};
 use super::source::Source;
+use super::transform::Pose;
 
 /// The nodes of one scene.
 pub(super) struct Hierarchy {

@@ -9,11 +9,12 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::bytes::Bytes;
 use super::document::{Document, item, name};
 use super::error::{Locate, Problem, Result, contain, invalid};
 use super::folders::Purpose;
 use super::limits::Cost;
-use super::source::{Bytes, Source};
+use super::source::Source;
 use super::{ktx, uri};
 use crate::scene::Texture;
 

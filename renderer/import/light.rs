@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::document::valid;
 use super::error::{Result, Warnings};
-use super::rig::Pose;
+use super::transform::Pose;
 use crate::scene::{Light, LightKind};
 
 /// The light at the origin, and whether the file states its radius.

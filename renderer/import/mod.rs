@@ -7,6 +7,7 @@ mod accessor;
 mod animation;
 mod assembly;
 mod bake;
+mod bytes;
 mod camera;
 mod compressed_view;
 mod container;
@@ -35,6 +36,7 @@ mod source;
 mod tangents;
 #[cfg(test)]
 mod tests;
+mod transform;
 mod uri;
 
 use std::path::{Path, PathBuf};

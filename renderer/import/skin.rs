@@ -6,8 +6,9 @@ use gltf::json::accessor::Type;
 use super::accessor::Accessor;
 use super::document::{self, Document};
 use super::error::{Result, require};
-use super::rig::{Anchor, Pose};
+use super::rig::Anchor;
 use super::source::Source;
+use super::transform::Pose;
 
 #[derive(Debug)]
 pub(super) struct Skin {

@@ -3,49 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use super::bytes::Bytes;
 use super::compressed_view::CompressedView;
 use super::document::{Document, extension, item};
 use super::error::{Locate, Problem, Result, invalid, require};
 use super::folders::{Folders, Purpose};
 use super::limits::{self, Budget, Cost, Memory};
 use super::{container, uri};
-
-/// A shared part of a file.
-#[derive(Clone)]
-pub(super) struct Bytes {
-    file: Arc<Vec<u8>>,
-    range: Range<usize>,
-}
-
-impl Bytes {
-    /// `length` bytes from `offset`, which must lie inside what the error calls `whole`.
-    pub fn part(&self, offset: u64, length: u64, whole: &str) -> Result<Self> {
-        let end = offset.saturating_add(length);
-        if end > self.len() as u64 {
-            return Err(invalid(format!("it reaches byte {end}, but its {whole} has only {}", self.len())));
-        }
-        let start = self.range.start;
-        Ok(Self { file: Arc::clone(&self.file), range: start + offset as usize..start + end as usize })
-    }
-}
-
-impl From<Vec<u8>> for Bytes {
-    fn from(file: Vec<u8>) -> Self {
-        Self { range: 0..file.len(), file: Arc::new(file) }
-    }
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.file[self.range.clone()]
-    }
-}
 
 pub(super) struct Source {
     path: PathBuf,

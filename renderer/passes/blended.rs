@@ -1,18 +1,24 @@
 //! Draws and lights the surfaces that can be seen through, from back to front.
 
 use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
-use super::{EnvironmentPass, Layers};
+use super::{EnvironmentPass, Layers, Shadowed};
 use crate::assets::{Placement, Uploaded};
 use crate::draw::{DrawList, Piece, SurfaceKey};
 use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Groups, Image, LazyPipeline, Pipeline, RasterSpec, Sides};
 use crate::scene::Viewpoint;
 use crate::shaders::{self, BlendedLightsParams, BlendedParams, MAX_LIGHTS, slot};
-use crate::shadow::Mask;
 use crate::space::Aabb;
 
 /// Beyond this many words of light bits, pieces share their boxes.
 const MOST_WORDS: usize = 1 << 22;
+
+/// The opaque picture that blended surfaces go over, with the light that they share.
+pub(crate) struct Lit<'a> {
+    pub viewpoint: &'a Viewpoint,
+    pub shadowed: Shadowed<'a>,
+    pub environment: &'a EnvironmentPass,
+}
 
 #[derive(Default)]
 pub(crate) struct BlendedPass {
@@ -26,11 +32,12 @@ impl BlendedPass {
     pub fn record(
         &mut self,
         frame: &mut Frame,
-        (world, viewpoint): (Uploaded, &Viewpoint),
+        world: Uploaded,
         pieces: &[Piece],
-        (mask, environment): (&Mask, &EnvironmentPass),
-        (layers, depth): (&Layers, &Image),
+        Lit { viewpoint, shadowed, environment }: Lit,
+        layers: &Layers,
     ) -> Result<()> {
+        let (mask, depth) = (shadowed.mask, &shadowed.gbuffer.depth);
         let words = world.scene.lights().len().clamp(1, MAX_LIGHTS as usize).div_ceil(32);
         let per_box = (pieces.len() * words).div_ceil(MOST_WORDS);
         let boxes = Vec::from_iter(pieces.chunks(per_box).map(|pieces| {

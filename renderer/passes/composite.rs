@@ -45,7 +45,8 @@ impl Composite {
         &self,
         frame: &mut Frame,
         gbuffer: &GBuffer,
-        (layers, blended): (&Layers, bool),
+        layers: &Layers,
+        blended: bool,
         luminance: &Image,
     ) -> Result<()> {
         let pipeline = self.0.get(|| Pipeline::compute(frame.gpu, &COMPOSITE_COMP))?;

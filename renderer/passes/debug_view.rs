@@ -2,12 +2,11 @@
 
 use ash::vk::{Format, ImageUsageFlags};
 
-use super::GBuffer;
+use super::Shadowed;
 use crate::error::Result;
 use crate::gpu::{Frame, Groups, Image, ImageSpec, Pipeline};
 use crate::scene::LightId;
 use crate::shaders::{self, DebugParams, EVERY_LIGHT, TILE, slot};
-use crate::shadow::Mask;
 
 /// A picture of how a frame's shadows were made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,19 +30,19 @@ pub enum DebugView {
 pub(crate) fn debug_view(
     frame: &mut Frame,
     pipeline: &Pipeline,
-    (gbuffer, mask): (&GBuffer, &Mask),
+    shadowed: Shadowed,
     view: DebugView,
     light: Option<LightId>,
 ) -> Result<Image> {
-    let size = gbuffer.depth.size();
+    let size = shadowed.gbuffer.depth.size();
     let picture = Image::new(
         frame.gpu,
         "debug view",
         ImageSpec::new(size, Format::R32G32B32A32_SFLOAT, ImageUsageFlags::STORAGE),
     )?;
     // A light that does not reach the view has no index, and so shows nothing.
-    let light = light.map_or(EVERY_LIGHT, |id| mask.light_index(id).unwrap_or(EVERY_LIGHT - 1));
-    let resources = [&gbuffer.resources()[..], &mask.all_resources(), &[(slot::PICTURE, (&picture).into())]].concat();
+    let light = light.map_or(EVERY_LIGHT, |id| shadowed.mask.light_index(id).unwrap_or(EVERY_LIGHT - 1));
+    let resources = [&shadowed.resources()[..], &[(slot::PICTURE, (&picture).into())]].concat();
     frame.compute(
         "debug view",
         pipeline,

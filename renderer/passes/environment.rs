@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::GBuffer;
+use super::Shadowed;
 use crate::error::Result;
 use crate::gpu::{Buffer, Fate, Frame, Groups, Image, LazyPipeline, PassKind, Pipeline, Resource};
 use crate::scene::{Environment, Scene};
 use crate::shaders::{ENVIRONMENT_COMP, EnvironmentData, TILE, slot};
-use crate::shadow::Mask;
 
 #[derive(Default)]
 pub(crate) struct EnvironmentPass {
@@ -20,13 +19,7 @@ pub(crate) struct EnvironmentPass {
 
 impl EnvironmentPass {
     /// Does nothing for a scene without an environment.
-    pub fn record(
-        &mut self,
-        frame: &mut Frame,
-        scene: &Scene,
-        (gbuffer, mask): (&GBuffer, &Mask),
-        luminance: &Image,
-    ) -> Result<()> {
+    pub fn record(&mut self, frame: &mut Frame, scene: &Scene, shadowed: Shadowed, luminance: &Image) -> Result<()> {
         let Some(environment) = scene.environment() else {
             self.current = None;
             return Ok(());
@@ -40,7 +33,7 @@ impl EnvironmentPass {
         }
         let pipeline = self.pipeline.get(|| Pipeline::compute(frame.gpu, &ENVIRONMENT_COMP))?;
         let target = [(slot::LUMINANCE, luminance.into())];
-        let resources = [&gbuffer.resources()[..], &mask.resources(), &self.resources(frame)?, &target].concat();
+        let resources = [&shadowed.resources()[..], &self.resources(frame)?, &target].concat();
         frame.compute("environment", pipeline, &resources, &(), Groups::covering(luminance.size(), TILE))
     }
 

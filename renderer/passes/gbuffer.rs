@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, RasterSpec, Resource};
 use crate::scene::Viewpoint;
 use crate::shaders::{GBUFFER_EXACT_FRAG, GBUFFER_FRAG, GBufferParams, slot};
+use crate::shadow::Mask;
 
 const FORMATS: [Format; 4] =
     [Format::R16G16B16A16_SFLOAT, Format::R16G16B16A16_UNORM, Format::R16G16B16A16_SFLOAT, Format::R32_UINT];
@@ -51,6 +52,19 @@ impl GBuffer {
     }
 }
 
+/// The opaque surfaces of a frame and the shadows on them, which is what every pass that lights them reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Shadowed<'a> {
+    pub gbuffer: &'a GBuffer,
+    pub mask: &'a Mask,
+}
+
+impl<'a> Shadowed<'a> {
+    pub fn resources(self) -> Vec<(u32, Resource<'a>)> {
+        [&self.gbuffer.resources()[..], &self.mask.all_resources()].concat()
+    }
+}
+
 /// Its pipelines that leave emission out, then those that write it.
 #[derive(Default)]
 pub(crate) struct GBufferPass([SurfacePipelines; 2]);
@@ -71,7 +85,7 @@ impl GBufferPass {
         let spec = RasterSpec { fragment, colors: &FORMATS, unwritten: (!emits).then_some(EMISSION), ..surface_spec() };
         let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
         let params = GBufferParams { clip_from_relative, size: viewpoint.size.as_vec2() };
-        frame.raster("gbuffer", &colors, (&target.depth, Load::Clear), |pass| {
+        frame.raster("gbuffer", &colors, &target.depth, Load::Clear, |pass| {
             Surfaces { gpu, world, viewpoint, pipelines, spec, resources: &[] }
                 .draw(pass, surfaces, |key| (key, params))
         })

@@ -13,14 +13,14 @@ mod surfaces;
 mod tonemap;
 
 pub(crate) use antialias::Antialias;
-pub(crate) use blended::BlendedPass;
+pub(crate) use blended::{BlendedPass, Lit};
 pub(crate) use composite::{Composite, Layers};
 pub use debug_view::DebugView;
 pub(crate) use debug_view::debug_view;
 pub(crate) use environment::EnvironmentPass;
-pub(crate) use gbuffer::{GBuffer, GBufferPass};
+pub(crate) use gbuffer::{GBuffer, GBufferPass, Shadowed};
 pub(crate) use lighting::Lighting;
 pub use pick::Hit;
 pub(crate) use pick::Pick;
 pub(crate) use present::Present;
-pub(crate) use tonemap::Tonemap;
+pub(crate) use tonemap::{Exposure, Tonemap};

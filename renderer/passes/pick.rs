@@ -47,7 +47,7 @@ impl Pick {
             surfaces.add((piece.key, piece.instance), piece.run, piece.placement)
         });
         let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
-        frame.raster("pick", &[&numbers], (&depth, Load::Clear), |pass| {
+        frame.raster("pick", &[&numbers], &depth, Load::Clear, |pass| {
             let one_pixel = Surfaces { gpu, world, viewpoint: &viewpoint, pipelines: &self.0, spec, resources: &[] };
             one_pixel.draw(pass, surfaces, |(key, instance)| {
                 drawn.push(instance);

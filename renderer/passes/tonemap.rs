@@ -6,6 +6,15 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Gpu, Groups, Image, PassKind, Pipeline};
 use crate::shaders::{EXPOSURE_COMP, TONEMAP_COMP, TonemapParams, slot};
 
+/// Where the factor that multiplies luminance comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Exposure {
+    Fixed(f32),
+    MeterSurfaces,
+    /// The background too.
+    MeterAll,
+}
+
 pub(crate) struct Tonemap {
     meter: Pipeline,
     map: Pipeline,
@@ -21,16 +30,19 @@ impl Tonemap {
         })
     }
 
-    /// Without an `exposure`, the frame is metered, with its background or without. `unlit` is the part of the
-    /// luminance that is shown as it is.
+    /// `unlit` is the part of the luminance that is shown as it is.
     pub fn record(
         &self,
         frame: &mut Frame,
-        (luminance, unlit): (&Image, Option<&Image>),
-        (exposure, meters_background): (Option<f32>, bool),
+        luminance: &Image,
+        unlit: Option<&Image>,
+        exposure: Exposure,
         display: &Image,
     ) -> Result<()> {
-        let params = TonemapParams { has_unlit: unlit.is_some().into(), meters_background: meters_background.into() };
+        let params = TonemapParams {
+            has_unlit: unlit.is_some().into(),
+            meters_background: (exposure == Exposure::MeterAll).into(),
+        };
         let resources = [
             (slot::LUMINANCE, luminance.into()),
             (slot::UNLIT, unlit.unwrap_or(luminance).into()),
@@ -39,8 +51,10 @@ impl Tonemap {
         ];
         frame.pass("tonemap", PassKind::Compute, |frame| {
             match exposure {
-                Some(fixed) => frame.write(&self.exposure, &[fixed])?,
-                None => frame.dispatch(&self.meter, &resources, &params, Groups::Grid(UVec2::ONE))?,
+                Exposure::Fixed(fixed) => frame.write(&self.exposure, &[fixed])?,
+                Exposure::MeterSurfaces | Exposure::MeterAll => {
+                    frame.dispatch(&self.meter, &resources, &params, Groups::Grid(UVec2::ONE))?
+                }
             }
             frame.dispatch(&self.map, &resources, &params, Groups::covering(display.size(), 16))
         })

@@ -31,8 +31,13 @@ impl SceneIndex {
         };
         let all = || scene.instances().map(|(id, _)| id).filter(|&id| shown(id));
         let same_members = all().count() == self.placed.len() && self.placed.iter().all(|placed| shown(placed.id));
-        if same_members && self.meshes == scene.meshes.changed() && self.moves < 16 * self.placed.len() {
-            for placed in self.placed.iter_mut().filter(|placed| placed.stamp != scene.instances.stamp(placed.id)) {
+        if same_members && self.moves < 16 * self.placed.len() {
+            let is_reshaped = |id| scene.meshes.stamp(scene.instances[id].mesh) > Some(self.meshes);
+            let any_reshaped = self.meshes != scene.meshes.changed();
+            let has_changed = |placed: &&mut Placed| {
+                placed.stamp != scene.instances.stamp(placed.id) || (any_reshaped && is_reshaped(placed.id))
+            };
+            for placed in self.placed.iter_mut().filter(has_changed) {
                 *placed = place(placed.id);
                 self.moves += 1;
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 
 use super::instance::WORLD_LIMIT;
 use super::pose::Reach;
@@ -72,6 +72,16 @@ pub struct Mesh {
     pub(super) reach: Reach,
 }
 
+/// What [`Scene::set_vertices`](super::Scene::set_vertices) replaces.
+pub(super) struct Vertices {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+}
+
+fn is_in_world(position: &Vec3) -> bool {
+    position.abs().cmple(Vec3::splat(WORLD_LIMIT as f32)).all()
+}
+
 impl Mesh {
     /// Checks the data, scales each vertex's weights to a sum of 1, and reorders the primitives for culling.
     pub fn new(mut data: MeshData) -> Result<Self> {
@@ -84,6 +94,32 @@ impl Mesh {
         };
         let proxy = Proxy::new(&data, &pieces);
         Ok(Self { reach: Reach::new(&data), data, pieces, proxy })
+    }
+
+    pub(super) fn check_vertices(&self, Vertices { positions, normals }: &Vertices) -> Result<()> {
+        let count = self.data.positions.len();
+        let rules = [
+            (positions.len() == count, "it must keep its number of vertices"),
+            (normals.is_empty() || normals.len() == count, "it needs a normal for each vertex, or none"),
+            (positions.iter().all(is_in_world), "its positions must be finite and within 1e15 m"),
+            (normals.iter().all(|normal| normal.is_finite()), "its normals must be finite"),
+        ];
+        check("mesh", &self.data.name, &rules)
+    }
+
+    /// Swaps in vertices that have been checked. The pieces keep their primitives, and get new boxes.
+    pub(super) fn exchange_vertices(&mut self, vertices: &mut Vertices) {
+        std::mem::swap(&mut self.data.positions, &mut vertices.positions);
+        std::mem::swap(&mut self.data.normals, &mut vertices.normals);
+        let (MeshData { positions, indices, .. }, corners) = (&self.data, self.data.topology.corners());
+        self.pieces.refit_leaves(|piece| {
+            let points = indices[corners * piece.start..corners * piece.end].iter().map(|&at| positions[at as usize]);
+            let grow = |(min, max): (Vec3A, Vec3A), point: Vec3| (min.min(point.into()), max.max(point.into()));
+            let (min, max) = points.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), grow);
+            Aabb { min: min.as_dvec3(), max: max.as_dvec3() }
+        });
+        // The proxy joined vertices that lay together, and simplified a shape that the mesh no longer has.
+        (self.proxy, self.reach) = (Proxy::default(), Reach::new(&self.data));
     }
 
     /// The vertices as given, and the primitives in another order.
@@ -157,7 +193,6 @@ impl MeshData {
         let finite = self.normals.iter().all(|normal| normal.is_finite())
             && self.uvs.iter().flatten().all(|uv| uv.is_finite())
             && self.tangents.iter().chain(&self.colors).all(|value| value.is_finite());
-        let bounded = |position: &Vec3| position.abs().cmple(Vec3::splat(WORLD_LIMIT as f32)).all();
         let each = self.influences_per_vertex();
         let weighted = |vertex: &[Influence]| {
             let weights = || vertex.iter().map(|influence| influence.weight);
@@ -176,7 +211,7 @@ impl MeshData {
             ),
             (self.indices.len() < 1 << 30, "it must have fewer than 2³⁰ indices"),
             (self.indices.iter().all(|&index| (index as usize) < count), "an index is past the last vertex"),
-            (self.positions.iter().all(bounded), "its positions must be finite and within 1e15 m"),
+            (self.positions.iter().all(is_in_world), "its positions must be finite and within 1e15 m"),
             (finite, "its normals, tangents, UVs and colours must be finite"),
             (each * count == self.influences.len(), "each vertex must have the same number of influences"),
             (each <= Self::MAX_INFLUENCES, "a vertex may have at most 32 influences"),
@@ -189,7 +224,7 @@ impl MeshData {
                 deltas().all(|deltas| deltas.is_empty() || deltas.len() == count),
                 "each attribute of a morph target must have as many values as there are positions",
             ),
-            (deltas().flatten().all(bounded), "its morph targets must be finite and within 1e15 m"),
+            (deltas().flatten().all(is_in_world), "its morph targets must be finite and within 1e15 m"),
         ];
         check("mesh", &self.name, &rules)
     }

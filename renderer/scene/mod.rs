@@ -31,6 +31,7 @@ pub use instance::Instance;
 pub(crate) use instance::WORLD_LIMIT;
 pub use light::{Light, LightKind, SpotFalloff};
 pub use material::{AlphaMode, Material, linear_from_srgb};
+use mesh::Vertices;
 pub use mesh::{Mesh, MeshData, Topology};
 pub use pose::{Influence, MorphTarget, Pose};
 pub(crate) use proxy::CHUNK_TRIANGLES;
@@ -141,9 +142,27 @@ impl Scene {
 
     /// Gives every instance of a mesh new geometry, which must fit the poses that they have.
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
-        let mut users = self.instances.iter().filter(|(_, instance)| instance.mesh == id);
-        users.try_for_each(|(_, instance)| instance.check(&mesh))?;
+        self.check_users(id, &mesh)?;
         self.meshes.replace(id, mesh).map(drop)
+    }
+
+    /// Moves a mesh's vertices and keeps its primitives, which is quick enough to do in every frame. There must be a
+    /// position for each vertex, and a normal for each or for none. From then on the mesh casts its shadows without
+    /// levels of detail.
+    pub fn set_vertices(&mut self, id: MeshId, positions: Vec<Vec3>, normals: Vec<Vec3>) -> Result<()> {
+        let mut vertices = Vertices { positions, normals };
+        self.meshes.get(id)?.check_vertices(&vertices)?;
+        self.meshes.change(id)?.exchange_vertices(&mut vertices);
+        let checked = self.check_users(id, &self.meshes[id]);
+        if checked.is_err() {
+            self.meshes.change(id)?.exchange_vertices(&mut vertices);
+        }
+        checked
+    }
+
+    fn check_users(&self, id: MeshId, mesh: &Mesh) -> Result<()> {
+        let mut users = self.instances.iter().filter(|(_, instance)| instance.mesh == id);
+        users.try_for_each(|(_, instance)| instance.check(mesh))
     }
 
     /// Removes a mesh that no instance uses.

@@ -43,10 +43,15 @@ impl<K: Key, T> Store<K, T> {
     }
 
     pub(super) fn replace(&mut self, id: K, value: T) -> Result<T> {
+        Ok(std::mem::replace(self.change(id)?, value))
+    }
+
+    /// The value, which counts as changed.
+    pub(super) fn change(&mut self, id: K) -> Result<&mut T> {
         let entry = self.entries.get_mut(id).ok_or(SceneError::Missing(self.kind))?;
         self.changed = Stamp::next();
         entry.stamp = self.changed;
-        Ok(std::mem::replace(&mut entry.value, value))
+        Ok(&mut entry.value)
     }
 
     pub(super) fn remove(&mut self, id: K) -> Result<T> {

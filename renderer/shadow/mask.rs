@@ -8,8 +8,9 @@ use glam::{DMat4, DVec3, DVec4, Vec2};
 use super::ShadowSettings;
 use super::budget::{CODES_PER_BLOCK, MaskSize};
 use super::passes::Atlas;
+use super::plan::Plan;
 use crate::error::Result;
-use crate::gpu::{Buffer, Frame, Gpu, LastingSet, Layout, PassKind, Resource};
+use crate::gpu::{Buffer, Frame, Gpu, Groups, LastingSet, Layout, PassKind, Resource};
 use crate::scene::{LightId, Viewpoint};
 use crate::shaders::{
     CounterData, DispatchData, ENDLESS_M, FaceData, Job, LightData, Pair, Tile, TileList, TileWork, ViewData, Wanted,
@@ -86,16 +87,43 @@ impl Tables {
 
 /// The shadow system's result: each light's shadow on each pixel, and the atlas that it came from.
 pub struct Mask {
-    pub(super) gpu: Gpu,
+    gpu: Gpu,
     /// The host's descriptor set, from when it is first asked for until the next recording.
-    pub(super) set: OnceLock<LastingSet>,
+    set: OnceLock<LastingSet>,
     pub(super) atlas: Atlas,
     pub(super) storage: Storage,
     pub(super) tables: Tables,
-    pub(super) reader: Arc<Layout>,
+    reader: Arc<Layout>,
 }
 
 impl Mask {
+    /// Gives the mask the sizes that a frame needs. What has its size already is kept, with its contents.
+    pub(super) fn renew<'a>(
+        kept: &'a mut Option<Self>,
+        gpu: &Gpu,
+        reader: &Arc<Layout>,
+        plan: &Plan,
+        size: MaskSize,
+    ) -> Result<&'a mut Self> {
+        let (atlas, storage, tables) = match kept.take() {
+            Some(Self { atlas, storage, tables, .. }) => (Some(atlas), Some(storage), tables),
+            None => (None, None, Tables::new(gpu)?),
+        };
+        let atlas = atlas.filter(|atlas| atlas.depth.size() == plan.atlas_size);
+        let storage = storage.filter(|storage| storage.size == size);
+        let mut atlas = atlas.map_or_else(|| Atlas::new(gpu, plan.atlas_size), Ok)?;
+        let storage = storage.map_or_else(|| Storage::new(gpu, size), Ok)?;
+        atlas.keep_cache(gpu, plan.cache_size)?;
+        Ok(kept.insert(Self {
+            gpu: gpu.clone(),
+            set: OnceLock::new(),
+            atlas,
+            storage,
+            tables,
+            reader: Arc::clone(reader),
+        }))
+    }
+
     /// The descriptor set that `shadows.glsl` reads, ready for any of the host's shaders that follow, in this frame and
     /// in later [`Frame`]s. It may be bound until the shadow system is next recorded or is dropped, or `frame` is
     /// abandoned.
@@ -139,6 +167,11 @@ impl Mask {
         self.resources().into_iter().chain(private.map(|(slot, buffer)| (slot, buffer.into()))).collect()
     }
 
+    /// A workgroup for each tile if some shadows did not fit in the mask, and otherwise none.
+    pub(crate) fn tiles_if_overflowed(&self) -> Groups<'_> {
+        Groups::Indirect(&self.tables.dispatches, std::mem::offset_of!(DispatchData, overflow))
+    }
+
     /// Where a light is in the shaders' `lights`, if it reaches the view.
     pub fn light_index(&self, id: LightId) -> Option<u32> {
         self.tables.light_ids.iter().position(|&listed| listed == id).map(|index| index as u32)
@@ -147,9 +180,9 @@ impl Mask {
     pub(super) fn write_tables(
         &mut self,
         frame: &mut Frame,
-        (viewpoint, settings): (&Viewpoint, &ShadowSettings),
-        (ids, lights): (Vec<LightId>, Vec<LightData>),
-        faces: &[FaceData],
+        viewpoint: &Viewpoint,
+        settings: &ShadowSettings,
+        Plan { light_ids, lights, faces, .. }: &Plan,
     ) -> Result<()> {
         let view = ViewData {
             light_count: lights.len() as u32,
@@ -157,14 +190,14 @@ impl Mask {
             ..self.view(viewpoint, settings)
         };
         let tables = &mut self.tables;
-        tables.light_ids = ids;
+        tables.light_ids.clone_from(light_ids);
         tables.lights.reserve::<LightData>(frame.gpu, "lights", lights.len())?;
         tables.faces.reserve::<FaceData>(frame.gpu, "faces", faces.len())?;
         frame.pass("light tables", PassKind::Transfer, |frame| {
             frame.write(&tables.view, &[view])?;
-            frame.write(&tables.lights, &lights)?;
+            frame.write(&tables.lights, lights)?;
             frame.write(&tables.faces, faces)?;
-            frame.clear(&[&tables.counters, &self.storage.wanted]);
+            frame.clear(&[&tables.counters, &tables.dispatches, &self.storage.wanted]);
             Ok(())
         })
     }

@@ -10,12 +10,11 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ash::vk;
 pub use mask::Mask;
-use mask::{Storage, Tables};
-use passes::{Atlas, FacesPass, MaskPasses, NormalsPass, PyramidPass};
+use passes::{FacesPass, MaskPasses, NormalsPass, PyramidPass};
 use plan::Planner;
 pub use plan::{FaceResolution, SideLimit};
 pub use receivers::Receivers;
@@ -100,26 +99,15 @@ impl ShadowSystem {
     ) -> Result<Pending<ShadowStats>> {
         let (scene, gpu, viewpoint, passes) = (world.scene, frame.gpu, &receivers.viewpoint, &*self.passes);
         // Put back only once its plan has been carried out.
-        let mut planner = self.planner.take().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner);
+        let kept = self.planner.take().filter(|(_, fate)| !fate.is_abandoned()).map(|(planner, _)| planner);
         receivers.check()?;
-        let (atlas_size, mask_size) = budget::divide(settings, gpu, viewpoint.size, scene)?;
-        let kept = match self.mask.take().filter(|mask| mask.atlas.depth.size() == atlas_size) {
-            Some(kept) => kept,
-            None => {
-                planner = None;
-                let (atlas, storage) = (Atlas::new(gpu, atlas_size)?, Storage::new(gpu, mask_size)?);
-                let (tables, reader) = (Tables::new(gpu)?, Arc::clone(&passes.reader));
-                Mask { gpu: gpu.clone(), set: OnceLock::new(), atlas, storage, tables, reader }
-            }
-        };
-        let mask = self.mask.insert(Mask { set: OnceLock::new(), ..kept });
-        if mask.storage.size != mask_size {
-            mask.storage = Storage::new(gpu, mask_size)?;
-        }
-        let mut planner = planner.unwrap_or_else(|| Planner::new(atlas_size, mask.atlas.cache.size()));
-
+        let (largest_atlas, mask_size) = budget::divide(settings, gpu, viewpoint.size, scene)?;
+        let mut planner =
+            kept.filter(|kept| kept.most() == largest_atlas).unwrap_or_else(|| Planner::new(largest_atlas));
         let plan = planner.plan(scene, viewpoint, receivers.bounds, settings)?;
-        mask.write_tables(frame, (viewpoint, settings), plan.lights, &plan.faces)?;
+
+        let mask = Mask::renew(&mut self.mask, gpu, &passes.reader, &plan, mask_size)?;
+        mask.write_tables(frame, viewpoint, settings, &plan)?;
         let normals = match receivers.normals {
             Some(given) => given,
             None => passes.normals.record(frame, mask, receivers.depth, &mut self.derived_normals)?,

@@ -6,7 +6,7 @@ use super::{Receivers, ShadowSettings, ShadowSystem};
 use crate::demo::Demo;
 use crate::draw::Visible;
 use crate::gpu::{Frame, Gpu, GpuOptions, Pipeline, Queue};
-use crate::passes::{DebugView, GBuffer, GBufferPass, debug_view};
+use crate::passes::{DebugView, GBuffer, GBufferPass, Shadowed, debug_view};
 use crate::shaders::DEBUG_VIEW_COMP;
 use crate::{Assets, Picture};
 
@@ -25,7 +25,7 @@ fn normals_from_depth_are_right_on_the_demos_floor_and_fair_on_its_bars_and_leav
             pass.record(frame, world, &viewpoint, visible.surfaces, &gbuffer)?;
             let receivers = Receivers { viewpoint, depth: &gbuffer.depth, normals, bounds: &visible.receivers };
             let (mask, _) = shadows.record(frame, world, &receivers, &ShadowSettings::default())?;
-            let picture = debug_view(frame, &pipeline, (&gbuffer, mask), DebugView::Shadow, None)?;
+            let picture = debug_view(frame, &pipeline, Shadowed { gbuffer: &gbuffer, mask }, DebugView::Shadow, None)?;
             Picture::<Vec4>::read(frame, &picture)
         };
         let picture = queue.submit(record).unwrap();

@@ -57,9 +57,14 @@ impl Bvh {
 
     /// Updates every box after items moved, keeping their order.
     pub fn refit<T>(&mut self, items: &[T], bounds: impl Fn(&T) -> Aabb) {
+        self.refit_leaves(|leaf| items[leaf].iter().map(&bounds).fold(Aabb::EMPTY, Aabb::union));
+    }
+
+    /// The same, given the box around each leaf's items.
+    pub fn refit_leaves(&mut self, bounds: impl Fn(Range<usize>) -> Aabb) {
         for index in (0..self.nodes.len()).rev() {
             self.nodes[index].bounds = if self.is_leaf(index) {
-                items[widen(&self.nodes[index].items)].iter().map(&bounds).fold(Aabb::EMPTY, Aabb::union)
+                bounds(widen(&self.nodes[index].items))
             } else {
                 let low = &self.nodes[index + 1];
                 low.bounds.union(self.nodes[low.skip as usize].bounds)

@@ -43,6 +43,7 @@ uvec3 groups_for(uint items, uint per_group) {
 void count_pairs(uint lit, uint dark, uint overflowed) {
     if (lit > 0u) atomicAdd(counters.lit, lit);
     if (dark > 0u) atomicAdd(counters.dark, dark);
-    if (overflowed > 0u) atomicAdd(counters.overflowed, overflowed);
+    // The first to overflow asks for the pass that makes up for it.
+    if (overflowed > 0u && atomicAdd(counters.overflowed, overflowed) == 0u) dispatches.overflow = uvec3(view.tiles, 1u);
 }
 #endif

@@ -37,6 +37,31 @@ fn full_hd_with_256_lights_takes_at_most_320_mib() {
 }
 
 #[test]
+fn memory_grows_with_need_and_shrinks_again_without_changing_a_shadow() {
+    let (mut rig, mut base) = (Rig::sized(UVec2::splat(64)), Base::new(Kind::Point));
+    rig.settings.shadows = ShadowSettings::default();
+    let (alone, expected) = (rig.render(&base.scene).memory_bytes, rig.last_mask(None));
+    assert!(alone <= 8 << 20, "one light at 64×64 takes {alone} bytes");
+
+    let lamp = |at| Light::point(dvec3(f64::from(at % 8) - 3.5, 1.5, f64::from(at / 8) - 3.5), 10.0);
+    let added = Vec::from_iter((0..64).map(|at| base.scene.add_light(lamp(at)).unwrap()));
+    rig.settings.size = UVec2::splat(256);
+    rig.render(&base.scene);
+    let crowded = rig.offscreen.atlas().0.size;
+    rig.settings.size = UVec2::splat(64);
+    added.into_iter().for_each(|id| _ = base.scene.remove_light(id).unwrap());
+    rig.render(&base.scene);
+    assert!((0..130).all(|_| rig.render(&base.scene).faces_drawn == 0) && rig.offscreen.atlas().0.size == crowded);
+
+    for step_m in [0.1, -0.1] {
+        base.edit_light(|light| light.position.x += step_m);
+        assert!(rig.render(&base.scene).memory_bytes <= 2 * alone);
+    }
+    assert!(4 * rig.offscreen.atlas().0.size.element_product() <= crowded.element_product());
+    Limits::default().same("the mask", &rig.last_mask(None), &expected);
+}
+
+#[test]
 fn an_animation_allocates_no_more_as_it_repeats() {
     let (mut rig, mut demo) = (Rig::sized(UVec2::new(64, 48)), hall(4, true));
     let peaks = [(); 3].map(|()| {

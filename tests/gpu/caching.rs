@@ -1,7 +1,7 @@
 //! Only what changed is drawn, and a shadow is never stale.
 
-use antumbra::glam::{DVec3, Vec3, dvec3};
-use antumbra::scene::{AlphaMode, Mesh};
+use antumbra::glam::{DAffine3, DVec3, Vec3, dvec3};
+use antumbra::scene::{AlphaMode, Instance, Mesh};
 use antumbra::shapes;
 
 use crate::fixtures::*;
@@ -50,6 +50,54 @@ fn moving_what_casts_nothing_or_is_out_of_range_draws_no_face() {
             assert_eq!(rig.render(&base.scene).faces_drawn, 0, "{kind:?}");
         }
     }
+}
+
+#[test]
+fn new_vertices_give_the_picture_of_a_new_mesh_and_bad_ones_change_nothing() {
+    let (mut rig, mut fresh, mut limits) = (Rig::new(), Rig::uncached(SIZE), Limits::default());
+    let (mut base, mut twin, mut ball) = (Base::new(Kind::Point), Base::new(Kind::Point), shapes::sphere(0.4, 48));
+    let [own, twins] = [&base, &twin].map(|base| base.scene.instance(base.cube).unwrap().mesh);
+    base.scene.replace_mesh(own, Mesh::new(ball.clone()).unwrap()).unwrap();
+    let mut before = rig.mask(&base.scene);
+    for _ in 0..3 {
+        // It leaves its old box, and tears along its seam.
+        let sheared = |(at, position): (usize, &mut Vec3)| *position += Vec3::new(-0.2, 0.0, at as f32 * 2e-4);
+        ball.positions.iter_mut().enumerate().for_each(sheared);
+        base.scene.set_vertices(own, ball.positions.clone(), ball.normals.clone()).unwrap();
+        twin.scene.replace_mesh(twins, Mesh::new(ball.clone()).unwrap()).unwrap();
+        let found = rig.mask(&base.scene);
+        limits.same("the mask", &found, &fresh.mask(&twin.scene));
+        assert!(difference(&found, &std::mem::replace(&mut before, found.clone())) > 1.0);
+    }
+    let count = ball.positions.len();
+    for (positions, normals) in [
+        (vec![Vec3::ZERO; count - 1], Vec::new()),
+        (vec![Vec3::NAN; count], Vec::new()),
+        (vec![Vec3::ZERO; count], vec![Vec3::Y]),
+        (vec![Vec3::splat(1e15); count], Vec::new()),
+    ] {
+        base.edit_cube(|cube| cube.world_from_object.translation.y += 1e14);
+        assert!(base.scene.set_vertices(own, positions, normals).is_err());
+        base.edit_cube(|cube| cube.world_from_object.translation.y = 0.5);
+        assert_eq!(base.scene.mesh(own).unwrap().data().positions, ball.positions);
+    }
+    limits.same("after the refusals", &rig.mask(&base.scene), &before);
+}
+
+#[test]
+fn commands_grow_with_neither_lights_nor_meshes() {
+    let commands = |count: u32| {
+        let (mut rig, mut scene) = (Rig::new(), Base::new(Kind::Point).scene);
+        let material = scene.instances().next().unwrap().1.material;
+        for at in (0..count).map(|at| dvec3(-1.5 + 0.01 * f64::from(at), 0.2, 0.5)) {
+            let mesh = scene.add_mesh(Mesh::new(cube(0.1)).unwrap());
+            scene.add_instance(Instance::new(mesh, material, DAffine3::from_translation(at))).unwrap();
+            scene.add_light(Kind::Point.light(at + DVec3::Y, at, 0.02)).unwrap();
+        }
+        rig.offscreen.render(&scene, &rig.settings).unwrap().commands
+    };
+    let (few, many) = (commands(2), commands(100));
+    assert!(few > 50 && many < few + 30, "{few} and {many}");
 }
 
 #[test]

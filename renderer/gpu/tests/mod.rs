@@ -41,7 +41,7 @@ fn on_a_hosts_device_it_uses_the_hosts_pipeline_cache_and_never_submits_or_waits
         let mut view = renderer.view();
         let answers = queue.submit(|hosts| {
             // SAFETY: the host submits the command buffer, and waits for it below.
-            let mut frame = unsafe { slot.begin(hosts.commands) }?;
+            let mut frame = unsafe { slot.begin(hosts.commands.raw) }?;
             renderer.record(&mut frame, &mut view, &scene, &settings)?;
             let picture = renderer.screenshot(&mut frame, &view, Show::Debug(DebugView::Shadow, None))?;
             let hit = renderer.pick(&mut frame, &view, &scene, settings.size / 2)?;

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, UVec2, Vec2, Vec3};
 use super::VALIDATED;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::gpu::garbage::lock;
+use crate::gpu::lock::lock;
 use crate::scene::{Camera, Instance, Light, Material, Mesh, Scene};
 use crate::shadow::ShadowSettings;
 use crate::{DebugView, Offscreen, Settings, shapes};

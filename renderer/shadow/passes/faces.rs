@@ -81,7 +81,7 @@ impl FacesPass {
             placements: 0,
         };
         if jobs().any(|job| job.clears) {
-            frame.raster("shadow faces", &[], (&atlas.depth, Load::Keep), |pass| {
+            frame.raster("shadow faces", &[], &atlas.depth, Load::Keep, |pass| {
                 // Clears between draws would each end a batch.
                 pass.clear_depth(jobs().filter(|job| job.clears).map(|job| job.region));
                 painter.draw_layer(pass, |culler, casters| culler.add_resting(casters))
@@ -89,16 +89,16 @@ impl FacesPass {
         }
         let saves = Vec::from_iter(jobs().filter_map(|job| job.save));
         let restores = Vec::from_iter(jobs().filter_map(|job| job.restore));
-        if !(saves.is_empty() && restores.is_empty()) {
+        if let Some(cache) = atlas.cache.as_ref().filter(|_| !(saves.is_empty() && restores.is_empty())) {
             frame.pass("shadow cache", PassKind::Transfer, |frame| {
-                frame.copy_rects(&atlas.depth, &atlas.cache, &saves);
-                frame.copy_rects(&atlas.cache, &atlas.depth, &restores);
+                frame.copy_rects(&atlas.depth, cache, &saves);
+                frame.copy_rects(cache, &atlas.depth, &restores);
                 Ok(())
             })?;
         }
         // A mover is drawn whole. Outside what changed, that only writes again the depth which is there.
         if jobs().any(|job| !job.movers.is_empty()) {
-            frame.raster("moving casters", &[], (&atlas.depth, Load::Keep), |pass| {
+            frame.raster("moving casters", &[], &atlas.depth, Load::Keep, |pass| {
                 painter.draw_layer(pass, |culler, casters| culler.add_moving(casters))
             })?;
         }

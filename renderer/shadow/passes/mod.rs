@@ -20,8 +20,8 @@ use crate::shaders::{CELL, Cell, PyramidShape};
 /// What outlasts a frame: the faces, and all that is derived from them.
 pub(super) struct Atlas {
     pub depth: Image,
-    /// The resting casters of faces that also have moving ones.
-    pub cache: Image,
+    /// The resting casters of faces that also have moving ones, while there are any.
+    pub cache: Option<Image>,
     pub pyramid: Buffer,
     pub shape: PyramidShape,
 }
@@ -36,13 +36,21 @@ impl Atlas {
         });
         Ok(Self {
             depth: Image::new(gpu, "shadow atlas", ImageSpec::depth(size))?,
-            cache: Image::new(gpu, "shadow cache", ImageSpec::depth(size.with_x((size.x / 2).next_multiple_of(16))))?,
+            cache: None,
             pyramid: Buffer::new::<Cell>(gpu, "depth pyramid", cells as usize)?,
             shape: PyramidShape { width: finest.x, first },
         })
     }
 
+    /// Makes the cache, or lets it go. It keeps one that has the size already.
+    pub fn keep_cache(&mut self, gpu: &Gpu, size: Option<UVec2>) -> Result<()> {
+        let new = |size| Image::new(gpu, "shadow cache", ImageSpec::depth(size));
+        let kept = self.cache.take().filter(|cache| Some(cache.size()) == size);
+        self.cache = size.map(|size| kept.map_or_else(|| new(size), Ok)).transpose()?;
+        Ok(())
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.depth.bytes() + self.cache.bytes() + self.pyramid.size()
+        self.depth.bytes() + self.cache.as_ref().map_or(0, Image::bytes) + self.pyramid.size()
     }
 }

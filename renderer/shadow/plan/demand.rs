@@ -173,13 +173,13 @@ impl Survey<'_> {
                     }
                 }
             } else {
-                self.credit(own, (centre, half), pixels.min(self.viewpoint.size.as_vec2().element_product()), pixel_m);
+                self.credit(own, centre, half, pixels.min(self.viewpoint.size.as_vec2().element_product()), pixel_m);
             }
         }
         self.stack.truncate(own);
     }
 
-    fn credit(&mut self, first: usize, (centre, half): (Vec3, Vec3), pixels: f32, pixel_m: f32) {
+    fn credit(&mut self, first: usize, centre: Vec3, half: Vec3, pixels: f32, pixel_m: f32) {
         let radius = half.length();
         let distance_and_illuminance = |&light: &usize| {
             let LightData { position, range_m, intensity, sun_m, .. } = self.sources[light].data;

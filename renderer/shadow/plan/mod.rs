@@ -3,6 +3,7 @@
 
 mod changes;
 mod demand;
+mod extent;
 mod face;
 mod jobs;
 mod lens;
@@ -17,13 +18,14 @@ use std::collections::BTreeMap;
 use glam::{DVec3, UVec2, Vec2};
 
 use changes::Changes;
+use extent::Extent;
 use face::Face;
 pub(super) use jobs::{FaceJob, LightJobs};
 pub(super) use lens::{Lens, Tangents, faces_in};
 use lens::{Optics, SPOT_FACE};
 pub use resolution::{FaceResolution, SideLimit};
 use slots::Slots;
-use source::Source;
+use source::{Setting, Source};
 
 use super::{ShadowSettings, ShadowStats};
 use crate::atlas::{Layout, PlacedFace, PlacedLight, Window};
@@ -44,10 +46,15 @@ const ABSENT: FaceData = FaceData {
 
 pub(super) struct Plan {
     /// Those that reach the view.
-    pub lights: (Vec<LightId>, Vec<LightData>),
+    pub light_ids: Vec<LightId>,
+    pub lights: Vec<LightData>,
     pub faces: Vec<FaceData>,
     /// For the lights that have any.
     pub jobs: Vec<LightJobs>,
+    /// If it differs from the last plan's, the jobs draw every face.
+    pub atlas_size: UVec2,
+    /// `None` while no face has a part of the cache.
+    pub cache_size: Option<UVec2>,
     pub stats: ShadowStats,
 }
 
@@ -76,6 +83,7 @@ struct Need {
 }
 
 pub(super) struct Planner {
+    extent: Extent,
     atlas: Slots,
     cache: Slots,
     held: BTreeMap<LightId, Held>,
@@ -85,14 +93,21 @@ pub(super) struct Planner {
 }
 
 impl Planner {
-    pub fn new(atlas_size: UVec2, cache_size: UVec2) -> Self {
+    /// `most` is the size of the largest atlas that the budget allows.
+    pub fn new(most: UVec2) -> Self {
         Self {
-            atlas: Slots::new(atlas_size),
-            cache: Slots::new(cache_size),
+            extent: Extent::new(most),
+            atlas: Slots::new(UVec2::ZERO),
+            cache: Slots::new(UVec2::ZERO),
             held: BTreeMap::new(),
             changes: Changes::default(),
             needs: Vec::new(),
         }
+    }
+
+    /// What it was [made](Self::new) with.
+    pub fn most(&self) -> UVec2 {
+        self.extent.most
     }
 
     /// The caller must carry the plan out, or drop the planner.
@@ -105,7 +120,7 @@ impl Planner {
     ) -> Result<Plan> {
         let index = scene.index();
         self.changes.update(scene, &index);
-        let sources = sources_in_view(scene, &index, (viewpoint, receivers), settings)?;
+        let sources = sources_in_view(scene, &index, viewpoint, receivers, settings)?;
         let needs = self.note_needs(&sources, &demand::survey(&sources, viewpoint, receivers), settings);
         self.release(|id, _, _| scene.light(id).is_none());
         self.allocate(&needs, settings.quality.preset().detail)?;
@@ -125,9 +140,12 @@ impl Planner {
             ..ShadowStats::default()
         };
         let mut faces = Vec::new();
-        let lights = sources.iter().map(|source| (source.id, self.record_of(source, &mut faces))).unzip();
+        let (light_ids, lights) = sources.iter().map(|source| (source.id, self.record_of(source, &mut faces))).unzip();
         self.needs = needs;
-        Ok(Plan { lights, faces, jobs, stats })
+        let is_backed =
+            self.held.values().flat_map(|held| held.faces.iter().flatten()).any(|face| face.backing.is_some());
+        let (atlas_size, cache_size) = (self.atlas.size(), is_backed.then(|| self.cache.size()));
+        Ok(Plan { light_ids, lights, faces, jobs, atlas_size, cache_size, stats })
     }
 
     /// Marks the faces that are in use, and lists each with the side that it deserves.
@@ -194,7 +212,7 @@ impl Planner {
         let wishes = Vec::from_iter(needs.iter().map(|need| (need.side, has(need.id, need.index))));
         let too_many = Limit::BudgetForFaces { faces: needs.len() };
         let mut sized =
-            Vec::from_iter(sizes::choose(&wishes, &self.atlas, detail).ok_or(too_many)?.into_iter().zip(needs));
+            Vec::from_iter(sizes::choose(&wishes, self.extent.most, detail).ok_or(too_many)?.into_iter().zip(needs));
         sized.sort_by_key(|&(side, _)| Reverse(side));
         for &(side, &Need { id, index, window, .. }) in &sized {
             if let Some(mut face) =
@@ -203,6 +221,12 @@ impl Planner {
                 face.settle(&mut self.cache);
                 self.atlas.give_back(face.slot);
             }
+        }
+        let is_drawn = |need: &Need| self.held[&need.id].faces[need.index].as_ref().is_some_and(|face| face.drawn);
+        let draws = needs.is_empty() || !needs.iter().all(is_drawn);
+        if let Some(size) = self.extent.follow(sized.iter().map(|(side, _)| side.next_power_of_two()), draws) {
+            self.release(|_, _, _| true);
+            (self.atlas, self.cache) = (Slots::new(size), Slots::new(self.extent.cache_for(size)));
         }
         for &(side, &Need { id, index, window, .. }) in &sized {
             // Unused faces go first. Then smaller ones do, which are still to be placed and so get new slots.
@@ -253,7 +277,8 @@ impl Planner {
 fn sources_in_view(
     scene: &Scene,
     index: &SceneIndex,
-    (viewpoint, receivers): (&Viewpoint, &[Aabb]),
+    viewpoint: &Viewpoint,
+    receivers: &[Aabb],
     settings: &ShadowSettings,
 ) -> Result<Vec<Source>> {
     let frustum = viewpoint.frustum();
@@ -266,8 +291,7 @@ fn sources_in_view(
         return Err(Limit::Lights { count: in_view.len(), most: MAX_LIGHTS as usize }.into());
     }
     let world = receivers.iter().copied().fold(index.bounds(), Aabb::union);
-    let source = |(number, (id, light))| {
-        Source::new((number, id), light, (scene, index), (viewpoint.eye, world), settings.quality)
-    };
+    let setting = Setting { scene, index, eye: viewpoint.eye, world, quality: settings.quality };
+    let source = |(number, (id, light))| Source::new(number, id, light, setting);
     Ok(in_view.into_iter().map(source).collect())
 }

@@ -47,7 +47,7 @@ impl SideLimit {
     }
 
     /// The tightest, given what a face deserves before and after the pixel limit.
-    fn of(side: u32, (unlimited, limited): (f32, f32), is_full: bool) -> Option<Self> {
+    fn of(side: u32, unlimited: f32, limited: f32, is_full: bool) -> Option<Self> {
         if is_full && side < nearest_side(limited) {
             Some(Self::Budget)
         } else if limited > LARGEST as f32 {
@@ -72,7 +72,7 @@ impl Planner {
             face: held.lens.face_name(need.index),
             region: face.region(),
             deserved: need.unlimited_side,
-            limit: SideLimit::of(face.side, (need.unlimited_side, need.side), is_full),
+            limit: SideLimit::of(face.side, need.unlimited_side, need.side, is_full),
         }))
     }
 }
@@ -83,11 +83,11 @@ mod tests {
 
     #[test]
     fn the_tightest_limit_is_named() {
-        assert_eq!(SideLimit::of(512, (600.0, 600.0), true), None);
-        assert_eq!(SideLimit::of(512, (700.0, 700.0), false), None);
-        assert_eq!(SideLimit::of(16, (5.0, 2.0), true), None);
-        assert_eq!(SideLimit::of(256, (600.0, 250.0), true), Some(SideLimit::Pixels));
-        assert_eq!(SideLimit::of(LARGEST, (9000.0, 8000.0), true), Some(SideLimit::Largest));
-        assert_eq!(SideLimit::of(1024, (9000.0, 8000.0), true), Some(SideLimit::Budget));
+        assert_eq!(SideLimit::of(512, 600.0, 600.0, true), None);
+        assert_eq!(SideLimit::of(512, 700.0, 700.0, false), None);
+        assert_eq!(SideLimit::of(16, 5.0, 2.0, true), None);
+        assert_eq!(SideLimit::of(256, 600.0, 250.0, true), Some(SideLimit::Pixels));
+        assert_eq!(SideLimit::of(LARGEST, 9000.0, 8000.0, true), Some(SideLimit::Largest));
+        assert_eq!(SideLimit::of(1024, 9000.0, 8000.0, true), Some(SideLimit::Budget));
     }
 }

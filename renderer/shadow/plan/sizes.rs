@@ -1,6 +1,8 @@
 //! From the side that each face deserves to the side that it gets.
 
-use super::slots::{LARGEST, SMALLEST, Slots};
+use glam::UVec2;
+
+use super::slots::{LARGEST, SMALLEST, could_hold};
 
 /// A face keeps its side while what it deserves stays within these multiples of it.
 pub(super) const KEPT: std::ops::Range<f32> = 0.62..1.4;
@@ -21,7 +23,7 @@ pub(super) fn nearest_side(deserved: f32) -> u32 {
 /// Takes what each face deserves and has. Under pressure all shrink alike, which keeps the total error least.
 /// A `detail` below 1 shrinks the room as it shrank the faces, so that it saves time under pressure too.
 /// `None` if even the smallest do not fit.
-pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots, detail: f32) -> Option<Vec<u32>> {
+pub(super) fn choose(faces: &[(f32, Option<u32>)], atlas: UVec2, detail: f32) -> Option<Vec<u32>> {
     let sides = |scale: f32| {
         faces.iter().map(move |&(deserved, has)| {
             let deserved = (deserved.min(LARGEST as f32) * scale).max(SMALLEST as f32);
@@ -29,7 +31,7 @@ pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots, detail: f32) -
                 .unwrap_or_else(|| nearest_side(deserved))
         })
     };
-    let fits = |scale, share| slots.could_hold(sides(scale).map(u32::next_power_of_two), share);
+    let fits = |scale, share| could_hold(atlas, sides(scale).map(u32::next_power_of_two), share);
     let share = FULL * f64::from(detail.min(1.0)).powi(2);
     let scale = (0..52).map(|step| 0.9f32.powi(step)).find(|&scale| fits(scale, share));
     scale.or(fits(0.0, 1.0).then_some(0.0)).map(|scale| sides(scale).collect())
@@ -37,18 +39,16 @@ pub(super) fn choose(faces: &[(f32, Option<u32>)], slots: &Slots, detail: f32) -
 
 #[cfg(test)]
 mod tests {
-    use glam::UVec2;
-
     use super::*;
 
     #[test]
     fn a_demand_that_wavers_does_not_change_a_side() {
-        let slots = Slots::new(UVec2::splat(4096));
+        let atlas = UVec2::splat(4096);
         for deserved in 16..3000 {
-            let side = choose(&[(deserved as f32, None)], &slots, 1.0).unwrap()[0];
+            let side = choose(&[(deserved as f32, None)], atlas, 1.0).unwrap()[0];
             for waver in [0.9, 1.1].into_iter().filter(|_| side < 2048) {
                 assert_eq!(
-                    choose(&[(deserved as f32 * waver, Some(side))], &slots, 1.0),
+                    choose(&[(deserved as f32 * waver, Some(side))], atlas, 1.0),
                     Some(vec![side]),
                     "{deserved}"
                 );
@@ -59,8 +59,8 @@ mod tests {
     #[test]
     fn pressure_shrinks_faces_in_order_and_drops_none() {
         let faces = Vec::from_iter((1..=200).map(|rank| (10.0 * rank as f32, None)));
-        let sides = choose(&faces, &Slots::new(UVec2::splat(1024)), 1.0).unwrap();
+        let sides = choose(&faces, UVec2::splat(1024), 1.0).unwrap();
         assert!(sides.len() == 200 && sides.is_sorted() && sides[0] < sides[199]);
-        assert_eq!(choose(&faces, &Slots::new(UVec2::splat(128)), 1.0), None);
+        assert_eq!(choose(&faces, UVec2::splat(128), 1.0), None);
     }
 }

@@ -50,15 +50,6 @@ impl Slots {
         self.size
     }
 
-    /// Whether slots of these sides would all fit in `share` of the empty area, if taken largest first.
-    pub fn could_hold(&self, sides: impl Iterator<Item = u32>, share: f64) -> bool {
-        let mut areas = [0; ORDERS];
-        sides.for_each(|side| areas[side.ilog2() as usize] += u64::from(side).pow(2));
-        let room = |order: usize| (self.size >> order as u32).as_u64vec2().element_product() << (2 * order);
-        (0..ORDERS).all(|order| areas[order..].iter().sum::<u64>() <= room(order))
-            && areas.iter().sum::<u64>() as f64 <= share * room(0) as f64
-    }
-
     /// Splits the smallest free square that will do.
     pub fn take(&mut self, side: u32) -> Option<Slot> {
         let order = (side.ilog2() as usize..ORDERS).find(|&order| !self.free[order].is_empty())?;
@@ -82,6 +73,15 @@ impl Slots {
             self.give_back(parent);
         }
     }
+}
+
+/// Whether slots of these sides would all fit in `share` of an empty atlas of this size, if taken largest first.
+pub(super) fn could_hold(size: UVec2, sides: impl Iterator<Item = u32>, share: f64) -> bool {
+    let mut areas = [0; ORDERS];
+    sides.for_each(|side| areas[side.ilog2() as usize] += u64::from(side).pow(2));
+    let room = |order: usize| (size >> order as u32).as_u64vec2().element_product() << (2 * order);
+    (0..ORDERS).all(|order| areas[order..].iter().sum::<u64>() <= room(order))
+        && areas.iter().sum::<u64>() as f64 <= share * room(0) as f64
 }
 
 fn quarters(slot: Slot) -> [Slot; 4] {
@@ -122,7 +122,7 @@ mod tests {
             let mut slots = Slots::new(UVec2::new(rng.u32(1..40), rng.u32(1..40)) * SMALLEST);
             let mut sides = Vec::from_iter((0..rng.usize(0..20)).map(|_| SMALLEST << rng.u32(0..5)));
             sides.sort_by_key(|&side| std::cmp::Reverse(side));
-            let promised = slots.could_hold(sides.iter().copied(), 1.0);
+            let promised = could_hold(slots.size(), sides.iter().copied(), 1.0);
             assert_eq!(sides.iter().all(|&side| slots.take(side).is_some()), promised, "seed {seed}");
         }
     }

@@ -11,8 +11,25 @@ use crate::space::Aabb;
 
 /// Within this many radii of a light, casters are measured by their triangles and not by their boxes.
 const EXACT_RADII: f64 = 16.0;
+/// The angles by which a spot's face may be wider than its cone, for its kernels' sake. In steps, so that a moving
+/// caster seldom changes the lens.
+const SPOT_MARGINS: [f32; 5] = [0.0, 4f32.to_radians(), 8f32.to_radians(), 16f32.to_radians(), 32f32.to_radians()];
+/// The widest spot that takes one face has a margin of 8°, and no face is wider than that one. Past it, the texels in
+/// the middle would be too coarse. A tap that would fall beyond the face takes the texels at its edge.
+const WIDEST_SPOT_FACE: f32 = WIDEST_SPOT + SPOT_MARGINS[2];
 /// A sun stands this many times the scene's radius away. Farther would cost precision, and nearer would skew kernels.
 const SUN_RADII: f64 = 8.0;
+
+/// What all the sources of a frame share.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub scene: &'a Scene,
+    pub index: &'a SceneIndex,
+    pub eye: DVec3,
+    /// It holds every caster and receiver.
+    pub world: Aabb,
+    pub quality: Quality,
+}
 
 pub(super) struct Source {
     pub id: LightId,
@@ -43,14 +60,8 @@ impl Lens {
 }
 
 impl Source {
-    /// `world` holds every caster and receiver.
-    pub fn new(
-        (number, id): (usize, LightId),
-        light: &Light,
-        (scene, index): (&Scene, &SceneIndex),
-        (eye, world): (DVec3, Aabb),
-        quality: Quality,
-    ) -> Self {
+    pub fn new(number: usize, id: LightId, light: &Light, setting: Setting) -> Self {
+        let Setting { scene, index, eye, world, quality } = setting;
         let casts_shadow = light.casts_shadow && light.shadow_strength > 0.0;
         let soft = casts_shadow && quality != Quality::Hard;
         let lens = Lens::of(light, scene, world);
@@ -80,10 +91,11 @@ impl Source {
                 data.cos_outer = outer_angle.cos();
                 data.cone_scale = (inner_angle.cos() - data.cos_outer).max(1e-9).recip();
                 data.cone_squared = f32::from(falloff == SpotFalloff::Squared);
-                // Blockers outside the cone shade its rim. In steps, so that a moving caster seldom changes the lens.
+                // Blockers outside the cone shade its rim.
                 let spread = if soft { (light.radius_m * data.nearest).atan() } else { 0.0 };
-                let margin = [0f32, 4.0, 8.0].map(f32::to_radians).into_iter().find(|&margin| margin >= spread);
-                if let Some(margin) = margin.filter(|_| outer_angle <= WIDEST_SPOT) {
+                let widest = (WIDEST_SPOT_FACE - outer_angle).max(0.0);
+                let margin = SPOT_MARGINS.into_iter().find(|&margin| margin >= spread).unwrap_or(widest).min(widest);
+                if outer_angle <= WIDEST_SPOT {
                     optics = Optics::Spot(basis, (outer_angle + margin).tan().max(1e-4));
                     data.only_face = SPOT_FACE as u32;
                     data.light_from_world = basis.view_from_relative();

@@ -43,3 +43,20 @@ fn a_spot_along_an_axis_or_next_to_one_casts() {
         }
     }
 }
+
+#[test]
+fn a_narrow_spot_takes_one_face_even_with_a_caster_beside_it() {
+    let (size, mut limits) = (UVec2::new(256, 192), Limits::default());
+    let mut rig = Rig::sized(size);
+    for gap_m in [0.1, 0.2, 0.4] {
+        let (mut scene, position) = (floor(), DVec3::Y * 2.0);
+        // It stands just outside the cone, so only its penumbra falls inside.
+        scene.put(shapes::cuboid(Vec3::new(0.02, 0.1, 2.0)), position + dvec3(gap_m, -0.9 * gap_m + 0.05, 0.0));
+        scene.put(cube(0.4), dvec3(-0.3, 0.5, 0.0));
+        let spot = Light::spot(position, Vec3::NEG_Y, 100.0, 0.5, 42f32.to_radians());
+        scene.add_light(Light { radius_m: 0.05, ..spot }).unwrap();
+        scene.look_down(DVec3::Y * 0.2, 3.0);
+        assert_eq!(rig.render(&scene).faces_drawn, 1, "{gap_m} m");
+        limits.at_most(format!("{gap_m} m, error"), trace(&scene, size).score(&rig.last_mask(None)).error, 0.6);
+    }
+}

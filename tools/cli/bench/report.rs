@@ -42,6 +42,8 @@ pub struct Report {
     pub transfer_ms: Spread,
     pub passes: BTreeMap<String, Pass>,
     pub triangles: f64,
+    /// The first release did not count them.
+    pub commands: Option<f64>,
     pub shadowed_lights: f64,
     pub faces_drawn: f64,
     pub faces_cached: f64,
@@ -107,6 +109,7 @@ impl Report {
             transfer_ms: gpu_time(&passes, |pass| matches!(pass.kind, PassKind::Transfer)),
             passes: distinct_passes(&passes).into_iter().enumerate().map(pass).collect(),
             triangles: total(&|sample| sample.stats.triangles) / frames as f64,
+            commands: Some(total(&|sample| sample.stats.commands) / frames as f64),
             shadowed_lights: mean(|shadows| shadows.shadowed_lights),
             faces_drawn: mean(|shadows| shadows.faces_drawn),
             faces_cached: mean(|shadows| shadows.faces_cached),

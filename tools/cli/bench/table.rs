@@ -65,9 +65,9 @@ fn times(report: &Report, baseline: Option<&Report>) -> String {
 
 fn counts(report: &Report, baseline: Option<&Report>) -> String {
     let mut rows = vec![header(row!["per frame", "mean"], baseline)];
-    rows.extend(COUNTS.map(|(name, count)| {
-        [row![name, format!("{:.1}", count(report))], comparison(count(report), baseline.map(count), 1)].concat()
-    }));
+    let line = |name: &str, new: f64, old| [row![name, format!("{new:.1}")], comparison(new, old, 1)].concat();
+    rows.extend(report.commands.map(|new| line("commands", new, baseline.and_then(|old| old.commands))));
+    rows.extend(COUNTS.map(|(name, count)| line(name, count(report), baseline.map(count))));
     terminal::table(&rows, 1)
 }
 
