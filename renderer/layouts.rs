@@ -254,7 +254,7 @@ layouts! {
         search: UVec3,
         penumbra: UVec3,
         smoothing: UVec3,
-        /// A workgroup for each tile if anything overflowed, and otherwise none.
+        /// A workgroup for each tile, with its row first, if anything overflowed, and otherwise none.
         overflow: UVec3,
     }
 

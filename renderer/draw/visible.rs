@@ -1,13 +1,20 @@
 //! What the camera may see: opaque and blended surfaces, and the boxes that shadows may fall on.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DVec3};
 
 use super::{DrawList, Run};
 use crate::assets::Placement;
 use crate::gpu::Sides;
-use crate::scene::{AlphaMode, InstanceId, MaterialId, Scene, Topology, Viewpoint};
+use crate::scene::{AlphaMode, InstanceId, Keeps, MaterialId, Scene, Topology, Viewpoint};
 use crate::shaders::Cuts;
 use crate::space::Aabb;
+
+/// How far a simplified surface may be from the true one, in pixels, by the sum of the simplifier's estimates. It is
+/// less than the filter's clearance on the finest face, 0.15 of a pixel, so a surface is not shaded by its own true
+/// shape. Twice this gave acne on spheres.
+const SIMPLIFYING_PIXELS: f64 = 0.1;
 
 /// The state that a draw of a surface needs. Near ones come first, so that hidden pixels are seldom shaded.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +50,7 @@ pub(crate) struct Piece {
     pub instance: InstanceId,
     pub instance_centre: DVec3,
     pub key: SurfaceKey,
+    /// Empty if an earlier piece's run stands for this piece too.
     pub run: Run,
     pub placement: Placement,
     /// In the world.
@@ -68,7 +76,8 @@ impl Visible {
             visible.has_unlit |= piece.may_be_unlit;
             if piece.blended {
                 visible.blended.push(piece);
-            } else if !open.as_mut().is_some_and(|open| open.join(&piece))
+            } else if piece.run.first < piece.run.end
+                && !open.as_mut().is_some_and(|open| open.join(&piece))
                 && let Some(closed) = open.replace(piece)
             {
                 visible.surfaces.add(closed.key, closed.run, closed.placement);
@@ -81,6 +90,7 @@ impl Visible {
 
 pub(crate) fn visit_pieces(scene: &Scene, viewpoint: &Viewpoint, mut visit: impl FnMut(Piece)) {
     let (frustum, cuts) = (viewpoint.frustum(), Cuts::around(scene, viewpoint.eye, f64::INFINITY));
+    let pixel_size = viewpoint.pixel_size_plane();
     let relative_from_world = DAffine3::from_translation(-viewpoint.eye);
     let relative = |bounds: &Aabb| Aabb { min: bounds.min - viewpoint.eye, max: bounds.max - viewpoint.eye };
     let may_be_seen = |bounds: &Aabb| frustum.touches(bounds) && !cuts.remove(&relative(bounds));
@@ -101,13 +111,28 @@ pub(crate) fn visit_pieces(scene: &Scene, viewpoint: &Viewpoint, mut visit: impl
         };
         let placement = Placement::new(transform, instance.receives_shadow);
         let in_view = |bounds: &Aabb| Some(bounds.transformed(&instance.world_from_object)).filter(may_be_seen);
+        // Blended surfaces are sorted by their pieces, so they keep those.
+        let error_per_pixel_m = if material.is_blended() { 0.0 } else { SIMPLIFYING_PIXELS / instance.stretch() };
+        let mut last_simplified = None;
+        let mut simplify = |triangles: Range<usize>| {
+            let chunk = mesh.proxy.chunk_of(triangles.start).filter(|_| error_per_pixel_m > 0.0)?;
+            let bounds = relative(&chunk.bounds.transformed(&instance.world_from_object));
+            let least_pixel_m =
+                pixel_size.dot(bounds.centre().extend(1.0)) - pixel_size.truncate().abs().dot(bounds.half());
+            let simplified = chunk.simplified(Keeps::Surface, (error_per_pixel_m * least_pixel_m) as f32)?;
+            Some(if last_simplified.replace(simplified.start) == Some(simplified.start) { 0..0 } else { simplified })
+        };
         instance.visit_runs(mesh, mesh.run_length(), in_view, |triangles, bounds| {
             let remoteness = (bounds.centre() - viewpoint.eye).length_squared().log2() as i32;
             visit(Piece {
                 instance: placed.id,
                 instance_centre: placed.bounds.centre(),
                 key: SurfaceKey { remoteness, ..key },
-                run: Run::new(instance.mesh, instance.deformation().map(|_| placed.id), triangles),
+                run: Run::new(
+                    instance.mesh,
+                    instance.deformation().map(|_| placed.id),
+                    simplify(triangles.clone()).unwrap_or(triangles),
+                ),
                 placement,
                 bounds,
                 receives: instance.receives_shadow,

@@ -28,8 +28,8 @@ const POSED_BYTES: u64 = 8 << 10;
 const POSE_TERM_BYTES: u64 = 256;
 /// A vertex on the device, whichever attributes it has.
 const VERTEX_BYTES: u64 = 72;
-/// An index on the device, and one in the mesh's proxy for shadows.
-const INDEX_BYTES: u64 = 8;
+/// An index on the device, and up to three in the mesh's levels of detail: two for its shape and one for its surface.
+const INDEX_BYTES: u64 = 16;
 /// A mesh's buffers, and its draws in each pass: 11,900.
 const MESH_BYTES: u64 = 12 << 10;
 /// A material's descriptors in each pass: 33,100.

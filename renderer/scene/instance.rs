@@ -81,6 +81,12 @@ impl Instance {
         }
     }
 
+    /// How much longer a length in the mesh becomes, along the axis that is scaled most.
+    pub(crate) fn stretch(&self) -> f64 {
+        let axes = self.world_from_object.matrix3;
+        axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared()).sqrt()
+    }
+
     pub(crate) fn is_mirrored(&self) -> bool {
         self.world_from_object.matrix3.determinant() < 0.0
     }

@@ -34,7 +34,7 @@ pub use material::{AlphaMode, Material, linear_from_srgb};
 use mesh::Vertices;
 pub use mesh::{Mesh, MeshData, Topology};
 pub use pose::{Influence, MorphTarget, Pose};
-pub(crate) use proxy::CHUNK_TRIANGLES;
+pub(crate) use proxy::{CHUNK_TRIANGLES, Keeps};
 pub use section::Section;
 pub(crate) use store::Stamp;
 use store::Store;

@@ -1,4 +1,5 @@
-//! A mesh as shadow faces see it: positions only, in chunks, each at several levels of detail.
+//! A mesh's stand-ins: its triangles in chunks, each at several levels of detail. Every level uses the mesh's own
+//! vertices.
 
 use std::ops::Range;
 
@@ -7,29 +8,61 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::reorder::Renumbered;
 use super::{MeshData, Topology, solid};
-use crate::space::Bvh;
+use crate::space::{Aabb, Bvh};
 
 /// The most triangles in a chunk. Borders are never simplified, so chunks at different levels meet without cracks.
 pub(crate) const CHUNK_TRIANGLES: usize = 1024;
 /// Drawing fewer triangles than this saves nothing.
 const FEWEST_TRIANGLES: usize = 16;
+/// A change of 1 in a normal or a vertex colour counts as a move by this share of the chunk's width. So in a chunk that
+/// is 100 pixels wide, a tenth of a pixel allows a normal to turn by about 1°.
+const SHADING_WEIGHT: f32 = 0.05;
+
+/// What a level of detail keeps.
+#[derive(Clone, Copy)]
+pub(crate) enum Keeps {
+    /// Only the shape, which is all that a solid caster needs. Vertices that lie together are joined.
+    Shape,
+    /// The normals, UVs and vertex colours too, for the camera and for casters with holes.
+    Surface,
+}
 
 #[derive(Clone, Debug)]
 struct Level {
     /// How far the surface has moved, in the mesh's units.
     error: f32,
+    /// Counted on from the mesh's own triangles.
     triangles: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Chunk {
+    /// The first of the mesh's own triangles that it stands for.
+    first: usize,
+    pub bounds: Aabb,
+    /// For each of [`Keeps`], from the finest.
+    levels: [Vec<Level>; 2],
+}
+
+impl Chunk {
+    /// The fewest triangles that stand for it within `error`, unless only the mesh's own do.
+    pub fn simplified(&self, keeps: Keeps, error: f32) -> Option<Range<usize>> {
+        let levels = &self.levels[keeps as usize];
+        Some(levels[..levels.partition_point(|level| level.error <= error)].last()?.triangles.clone())
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Proxy {
-    /// Into the mesh's vertices. The first level of each chunk is where the mesh's own indices have that chunk.
+    /// On the device they follow the mesh's own.
     pub indices: Vec<u32>,
-    /// Each from its finest level.
-    chunks: Vec<Vec<Level>>,
+    chunks: Vec<Chunk>,
     /// Whether a light outside it sees only front faces.
     pub is_solid: bool,
 }
+
+/// Each level's error and indices.
+type Made = Vec<(f32, Vec<u32>)>;
 
 impl Proxy {
     /// A mesh that can be posed gets an empty one, since a pose may part or stretch any of its vertices.
@@ -39,56 +72,102 @@ impl Proxy {
         }
         let firsts = solid::weld(&data.positions);
         let welded = Vec::from_iter(data.indices.iter().map(|&at| firsts[at as usize]));
-        let mut chunks = Vec::new();
-        pieces.groups(
-            CHUNK_TRIANGLES,
-            |_| Some(()),
-            |triangles, ()| {
-                let indices = &welded[3 * triangles.start..3 * triangles.end];
-                chunks.push(levels_of(indices, &data.positions));
-            },
-        );
+        let mut proxy = Self { is_solid: solid::is_solid(welded.as_chunks().0, &data.positions), ..Self::default() };
+        let mut made = Vec::new();
+        let add_chunk = |triangles: Range<usize>, bounds| {
+            let corners = 3 * triangles.start..3 * triangles.end;
+            proxy.chunks.push(Chunk { first: triangles.start, bounds, levels: Default::default() });
+            made.push([shape_levels(&welded[corners.clone()], data), surface_levels(&data.indices[corners], data)]);
+        };
+        pieces.groups(CHUNK_TRIANGLES, |bounds| Some(*bounds), add_chunk);
         // Level by level, so that neighbours at one level are one run.
-        let is_solid = solid::is_solid(welded.as_chunks().0, &data.positions);
-        let mut proxy = Self { indices: Vec::new(), chunks: vec![Vec::new(); chunks.len()], is_solid };
-        for depth in 0..chunks.iter().map(Vec::len).max().unwrap_or(0) {
-            for (levels, made) in proxy.chunks.iter_mut().zip(&chunks) {
-                let Some((error, indices)) = made.get(depth) else { continue };
-                let first = proxy.indices.len() / 3;
-                proxy.indices.extend(indices);
-                levels.push(Level { error: *error, triangles: first..first + indices.len() / 3 });
+        for keeps in 0..2 {
+            for depth in 0..made.iter().map(|made| made[keeps].len()).max().unwrap_or(0) {
+                for (chunk, made) in proxy.chunks.iter_mut().zip(&made) {
+                    let Some((error, indices)) = made[keeps].get(depth) else { continue };
+                    let first = (data.indices.len() + proxy.indices.len()) / 3;
+                    proxy.indices.extend(indices);
+                    chunk.levels[keeps].push(Level { error: *error, triangles: first..first + indices.len() / 3 });
+                }
             }
         }
         proxy
     }
 
-    /// The fewest triangles that stand for a chunk within `error`, unless the proxy is empty.
-    pub fn simplified(&self, chunk: &Range<usize>, error: f32) -> Option<Range<usize>> {
-        let levels = self.chunks.get(self.chunks.partition_point(|levels| levels[0].triangles.start < chunk.start))?;
-        Some(levels[levels.partition_point(|level| level.error <= error).max(1) - 1].triangles.clone())
+    /// The chunk that stands for one of the mesh's triangles, unless the proxy is empty.
+    pub fn chunk_of(&self, triangle: usize) -> Option<&Chunk> {
+        self.chunks[..self.chunks.partition_point(|chunk| chunk.first <= triangle)].last()
     }
 }
 
-/// Each level's error and indices, ordered for the vertex cache.
-fn levels_of(indices: &[u32], positions: &[Vec3]) -> Vec<(f32, Vec<u32>)> {
-    let mut local = Renumbered::new(indices);
-    let points = Vec::from_iter(local.originals.iter().map(|&at| positions[at as usize]));
-    let points = VertexDataAdapter::new(bytemuck::cast_slice(&points), size_of::<Vec3>(), 0).expect("they are packed");
+/// The first level has every triangle, as joined vertices are quicker to draw.
+fn shape_levels(welded: &[u32], data: &MeshData) -> Made {
+    let local = Renumbered::new(welded);
+    let points = Vec::from_iter(local.originals.iter().map(|&at| data.positions[at as usize]));
+    [vec![(0.0, local.in_cache_order())], coarser_levels(local, &points, &[], &[])].concat()
+}
 
-    let (mut levels, mut error) = (Vec::new(), 0.0);
-    loop {
-        levels.push((error, local.in_cache_order()));
-        if local.indices.len() < 2 * 3 * FEWEST_TRIANGLES {
-            return levels;
-        }
+/// A mesh without normals gets none, as each of its triangles shows.
+fn surface_levels(indices: &[u32], data: &MeshData) -> Made {
+    if data.normals.is_empty() || indices.len() < 2 * 3 * FEWEST_TRIANGLES {
+        return Made::new();
+    }
+    let local = Renumbered::new(indices);
+    let points = Vec::from_iter(local.originals.iter().map(|&at| data.positions[at as usize]));
+    let width_m = meshopt::simplify_scale(&adapter(&points));
+    let mut weights = vec![SHADING_WEIGHT; if data.colors.is_empty() { 3 } else { 7 }];
+    let sets = Vec::from_iter(data.uvs.iter().filter(|set| !set.is_empty()));
+    for set in &sets {
+        // A texture that slides counts as the surface moving that far.
+        let edges = indices
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .flat_map(|&[a, b, c]| [(a, b), (b, c)])
+            .map(|(a, b)| (a as usize, b as usize));
+        let lengths =
+            edges.map(|(a, b)| glam::vec2(data.positions[a].distance(data.positions[b]), set[a].distance(set[b])));
+        let total: glam::Vec2 = lengths.sum();
+        weights.extend([Some(total.x / (total.y * width_m)).filter(|weight| weight.is_finite()).unwrap_or(0.0); 2]);
+    }
+    let mut attributes = Vec::new();
+    for at in local.originals.iter().map(|&at| at as usize) {
+        attributes.extend(data.normals[at].normalize_or_zero().to_array());
+        attributes.extend(data.colors.get(at).into_iter().flat_map(|color| color.to_array()));
+        attributes.extend(sets.iter().flat_map(|set| set[at].to_array()));
+    }
+    coarser_levels(local, &points, &attributes, &weights)
+}
+
+fn adapter(points: &[Vec3]) -> VertexDataAdapter<'_> {
+    VertexDataAdapter::new(bytemuck::cast_slice(points), size_of::<Vec3>(), 0).expect("they are packed")
+}
+
+/// Halves the triangles for as long as that works. Each vertex has an attribute for each of `weights`.
+fn coarser_levels(mut local: Renumbered, points: &[Vec3], attributes: &[f32], weights: &[f32]) -> Made {
+    let (unlocked, points) = (vec![false; points.len()], adapter(points));
+    let (mut levels, mut error) = (Made::new(), 0.0);
+    while local.indices.len() >= 2 * 3 * FEWEST_TRIANGLES {
         let (options, mut step) = (SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute, 0.0);
-        let fewer =
-            meshopt::simplify(&local.indices, &points, local.indices.len() / 6 * 3, f32::MAX, options, Some(&mut step));
-        if fewer.is_empty() || 4 * fewer.len() > 3 * local.indices.len() {
-            return levels;
+        let fewer = meshopt::simplify_with_attributes_and_locks(
+            &local.indices,
+            &points,
+            attributes,
+            weights,
+            size_of_val(weights),
+            &unlocked,
+            local.indices.len() / 6 * 3,
+            f32::MAX,
+            options,
+            Some(&mut step),
+        );
+        if fewer.is_empty() || 4 * fewer.len() > 3 * local.indices.len() || !step.is_finite() {
+            break;
         }
         (local.indices, error) = (fewer, error + step);
+        levels.push((error, local.in_cache_order()));
     }
+    levels
 }
 
 #[cfg(test)]
@@ -101,14 +180,20 @@ mod tests {
 
     #[test]
     fn chunks_at_any_mix_of_levels_stay_closed_and_near_the_sphere() {
+        [Keeps::Shape, Keeps::Surface].into_iter().for_each(assert_closed_and_near);
+    }
+
+    fn assert_closed_and_near(keeps: Keeps) {
         let (mesh, mut rng) = (Mesh::new(shapes::sphere(1.0, 96)).unwrap(), fastrand::Rng::with_seed(1));
+        let indices = [&mesh.data().indices[..], &mesh.proxy.indices].concat();
         let (mut edges, mut drawn) = (HashMap::new(), 0);
         mesh.pieces.groups(
             CHUNK_TRIANGLES,
             |_| Some(()),
             |chunk, ()| {
                 let error = 0.02 * rng.f32();
-                for corners in &mesh.proxy.indices.as_chunks::<3>().0[mesh.proxy.simplified(&chunk, error).unwrap()] {
+                let simplified = mesh.proxy.chunk_of(chunk.start).unwrap().simplified(keeps, error);
+                for corners in &indices.as_chunks::<3>().0[simplified.unwrap_or(chunk)] {
                     let [a, b, c] = corners.map(|at| mesh.data().positions[at as usize]);
                     assert!(((a + b + c) / 3.0).length() > 1.0 - 2.0 * error - 0.002);
                     let [a, b, c] = [a, b, c].map(|point| (point * 1e4).round().as_ivec3().to_array());

@@ -44,6 +44,6 @@ void count_pairs(uint lit, uint dark, uint overflowed) {
     if (lit > 0u) atomicAdd(counters.lit, lit);
     if (dark > 0u) atomicAdd(counters.dark, dark);
     // The first to overflow asks for the pass that makes up for it.
-    if (overflowed > 0u && atomicAdd(counters.overflowed, overflowed) == 0u) dispatches.overflow = uvec3(view.tiles, 1u);
+    if (overflowed > 0u && atomicAdd(counters.overflowed, overflowed) == 0u) dispatches.overflow = uvec3(view.tiles.yx, 1u);
 }
 #endif

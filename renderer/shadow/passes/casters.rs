@@ -6,7 +6,7 @@ use glam::{Affine3A, DAffine3, DVec3};
 use crate::assets::CasterPlacement;
 use crate::draw::{DrawList, Run};
 use crate::gpu::Gpu;
-use crate::scene::{AlphaMode, CHUNK_TRIANGLES, InstanceId, MaterialId, Scene, SceneIndex};
+use crate::scene::{AlphaMode, CHUNK_TRIANGLES, InstanceId, Keeps, MaterialId, Scene, SceneIndex};
 use crate::shadow::Shortcuts;
 use crate::shadow::plan::{FaceJob, Lens, Tangents, faces_in};
 use crate::space::Aabb;
@@ -18,6 +18,9 @@ const SIMPLIFYING_TEXELS: f32 = 0.3;
 const WIDEST_REGION: f32 = 1.34;
 /// How far a corner may be moved, in steps of the rasterizer's grid: one by that grid, and the rest by floats.
 const ROUNDING_STEPS: f32 = 1.5;
+
+/// Makes any position in a face positive, so that truncating it rounds down, which is quicker than `floor`.
+const ABOVE_ZERO: f32 = 4096.0;
 
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -127,7 +130,7 @@ impl<'a> Culler<'a> {
             // A window that is far off its axis has tangents too coarse to place a texel.
             let margin =
                 self.culling.rounding_texels + 4.0 * f32::EPSILON * job.window.centre.abs().max_element() * job.scale;
-            !seen.is_empty() && (high + margin).floor().cmpge(low - margin).all()
+            !seen.is_empty() && (high + margin + ABOVE_ZERO).as_ivec2().as_vec2().cmpge(low - margin + ABOVE_ZERO).all()
         };
         let near = self.faces_near(bounds, faces);
         if self.culling.culls { faces_in(near).filter(sees).map(|face| 1 << face).sum() } else { near }
@@ -144,13 +147,11 @@ impl<'a> Culler<'a> {
         // These wait until some of the instance is seen.
         let mut traits = None;
         let find_traits = || {
-            let stretch =
-                [axes.x_axis, axes.y_axis, axes.z_axis].map(DVec3::length_squared).into_iter().fold(0.0, f64::max);
             let whole = mesh.bounds().transformed(&relative);
             let clear_m = f64::from(lens.radius_m + 3.0 * lens.near_m());
             let outside = lens.sun_m().is_some() || whole.distance_squared(DVec3::ZERO) > clear_m * clear_m;
             let solid = mesh.proxy.is_solid && !has_holes && !lens.cuts.touch(&whole);
-            (stretch.sqrt() as f32, (culls && solid && outside).then(|| instance.is_mirrored()))
+            (instance.stretch() as f32, (culls && solid && outside).then(|| instance.is_mirrored()))
         };
         let mut close = |face: usize, (key, run): (CasterKey, Run)| {
             let target = self.targets[face].as_ref().expect("only the jobs' faces are touched");
@@ -168,13 +169,13 @@ impl<'a> Culler<'a> {
             let trims = distance_m < lens.radius_m || lens.cuts.touch(&bounds);
             let discards = has_holes || trims;
             let key = CasterKey { shaded: (discards || shades_all).then_some(instance.material), trims, one_sided };
+            let (levels, keeps) =
+                (mesh.proxy.chunk_of(chunk.start), if has_holes { Keeps::Surface } else { Keeps::Shape });
             for face in faces_in(touched) {
                 let scale = self.targets[face].as_ref().expect("only the jobs' faces are touched").job.scale;
                 let error = SIMPLIFYING_TEXELS * distance_m / (scale * stretch);
-                let own = mesh.triangle_count();
-                let simplified = if discards { None } else { mesh.proxy.simplified(&chunk, error) };
-                let run =
-                    Run::new(instance.mesh, posed, simplified.map_or(chunk.clone(), |at| own + at.start..own + at.end));
+                let simplified = levels.filter(|_| !trims).and_then(|levels| levels.simplified(keeps, error));
+                let run = Run::new(instance.mesh, posed, simplified.unwrap_or(chunk.clone()));
                 if !open[face].as_mut().is_some_and(|last| last.0 == key && last.1.join(run))
                     && let Some(last) = open[face].replace((key, run))
                 {

@@ -4,10 +4,13 @@
 //! texel's size in pixels times the square of the light's share of the pixel (the errors of several lights
 //! partly cancel). That falls as 1 / side, while its cost grows as
 //! side². The total is least when each side is in proportion to the cube root of that sum.
+//!
+//! The receivers are halved into groups, and then each one's box into halves. A light is credited as soon as a cell is
+//! small for its distance, so a far light costs a few cells however many receivers there are.
 
 use std::collections::BTreeMap;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::lens::{Optics, Tangents, faces_in};
 use super::slots::SMALLEST;
@@ -15,7 +18,7 @@ use super::source::Source;
 use crate::atlas::Window;
 use crate::scene::Viewpoint;
 use crate::shaders::LightData;
-use crate::space::{Aabb, Bvh, Frustum};
+use crate::space::{Aabb, Frustum};
 
 /// Sets the balance of error and cost.
 const SIDE_PER_ROOT: f32 = 2.5;
@@ -25,6 +28,15 @@ const LEAST_SHARE: f32 = 0.05;
 const TEXELS_PER_PIXEL: f32 = 2.0;
 /// A box with fewer pixels than this is not divided, which bounds the work by the size of the picture.
 const SMALL_PIXELS: f32 = 1024.0;
+
+/// One receiver's box is divided for a light until its radius is this share of its distance from the light and the eye.
+const WIDEST_BOX: f32 = 0.4;
+/// Several receivers count as one only at this share, as the space between them widens the faces' windows.
+const WIDEST_GROUP: f32 = 0.15;
+/// They also do if together they have a radius of fewer pixels than this.
+const SMALL_GROUP_PIXELS: f32 = 8.0;
+/// No box is halved more often, however near a light it is.
+const MOST_HALVINGS: u32 = 32;
 
 /// Directions are too coarse for texels narrower than the inverse of this.
 const MOST_PIXELS_PER_TANGENT: f32 = 131_072.0;
@@ -101,41 +113,71 @@ fn cascades(by_pixel_size: impl Iterator<Item = Demand>) -> [Demand; 6] {
     cascades
 }
 
+/// A receiver's box, relative to the eye.
+#[derive(Clone, Copy)]
+struct Member {
+    low: Vec3A,
+    high: Vec3A,
+    /// Its place among the receivers.
+    number: usize,
+}
+
+/// A part of the receivers, relative to the eye.
+#[derive(Clone, Copy)]
+struct Cell {
+    centre: Vec3,
+    half: Vec3,
+    /// How much surface it is taken to hold, seen along each axis.
+    areas: Vec3,
+}
+
+/// The lights that a cell inherits from the one that it is a part of.
+#[derive(Clone, Copy)]
+struct Inherited {
+    /// Those that are still to be credited are on the stack from here on.
+    first: usize,
+    /// The illuminance of the others.
+    settled: f32,
+}
+
+fn areas_of(size: Vec3) -> Vec3 {
+    Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y)
+}
+
 struct Survey<'a> {
     sources: &'a [Source],
+    receivers: &'a [Aabb],
     viewpoint: &'a Viewpoint,
     frustum: Frustum,
     pixel_size: Vec4,
-    /// The lights of the box at hand, after those of each box that it is part of.
+    /// The lights of the cell at hand, after those of each cell that it is a part of.
     stack: Vec<usize>,
-    /// Each one's distance and illuminance, in the box that is being credited.
-    arriving: Vec<(f32, f32)>,
+    /// The lights to credit in the cell at hand.
+    due: Vec<usize>,
     demands: Vec<[Demand; 6]>,
     /// By sun and step of pixel size.
     sun_demands: BTreeMap<(usize, i32), Demand>,
 }
 
 pub(super) fn survey(sources: &[Source], viewpoint: &Viewpoint, receivers: &[Aabb]) -> Vec<[Demand; 6]> {
-    let reach = |&light: &usize| {
-        Aabb::around(sources[light].lens.position, glam::DVec3::splat(sources[light].data.range_m.into()))
-    };
-    let mut lights = Vec::from_iter(0..sources.len());
-    let bvh = Bvh::build(&mut lights, 4, |&light| sources[light].lens.position, reach);
     let mut survey = Survey {
         sources,
+        receivers,
         viewpoint,
         frustum: viewpoint.frustum(),
         pixel_size: viewpoint.pixel_size_plane().as_vec4(),
-        stack: Vec::new(),
-        arriving: Vec::new(),
+        stack: (0..sources.len()).collect(),
+        due: Vec::new(),
         demands: vec![Default::default(); sources.len()],
         sun_demands: BTreeMap::new(),
     };
-    for bounds in receivers.iter().filter(|bounds| !bounds.is_empty()) {
-        survey.stack.clear();
-        bvh.leaves(|node| node.overlaps(bounds).then_some(()), |leaf, ()| survey.stack.extend(&lights[leaf]));
-        let size = (bounds.max - bounds.min).as_vec3();
-        survey.visit(*bounds, Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y), 0, 0);
+    let member = |(number, bounds): (usize, &Aabb)| {
+        let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - viewpoint.eye).as_vec3a());
+        Member { low, high, number }
+    };
+    let mut members = Vec::from_iter(receivers.iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).map(member));
+    if !members.is_empty() {
+        survey.visit_group(&mut members, Inherited { first: 0, settled: 0.0 });
     }
     for sun in (0..sources.len()).filter(|&light| sources[light].lens.sun_m().is_some()) {
         survey.demands[sun] =
@@ -145,53 +187,87 @@ pub(super) fn survey(sources: &[Source], viewpoint: &Viewpoint, receivers: &[Aab
 }
 
 impl Survey<'_> {
-    /// `areas` is how much surface the box is taken to hold, seen along each axis. The lights that may reach it are
-    /// on the stack from `first` on.
-    fn visit(&mut self, bounds: Aabb, areas: Vec3, first: usize, depth: u32) {
-        let (centre, half) = ((bounds.centre() - self.viewpoint.eye).as_vec3(), bounds.half().as_vec3());
-        let (own, radius) = (self.stack.len(), half.length());
-        let mut nearest_squared = centre.length_squared();
-        for at in first..own {
-            let source = &self.sources[self.stack[at]];
-            if source.reaches(centre, half) {
-                self.stack.push(self.stack[at]);
-                nearest_squared =
-                    nearest_squared.min(centre.distance_squared(source.data.position) + source.data.sun_m.powi(2));
-            }
+    fn visit_group(&mut self, members: &mut [Member], lights: Inherited) {
+        if let [only] = members {
+            let bounds = self.receivers[only.number];
+            return self.visit_box(bounds, areas_of((bounds.max - bounds.min).as_vec3()), lights, 0);
         }
-        // The box's middle stands for all of it, but not from nearer than half its radius.
-        let forward = self.pixel_size.truncate();
-        let pixel_m = self.pixel_size.dot(centre.extend(1.0)).max(0.5 * radius * forward.length()).max(1e-18);
-        let seen_m2 =
-            areas.dot(if forward == Vec3::ZERO { Vec3::splat(0.6) } else { centre.normalize_or(Vec3::ONE).abs() });
-        let pixels = seen_m2 / (pixel_m * pixel_m);
-        if self.stack.len() > own {
-            if radius * radius > 0.16 * nearest_squared && pixels > SMALL_PIXELS && depth < 32 {
-                for part in bounds.split() {
-                    if self.frustum.touches(&part) {
-                        self.visit(part, areas / 2.0, own, depth + 1);
-                    }
-                }
-            } else {
-                self.credit(own, centre, half, pixels.min(self.viewpoint.size.as_vec2().element_product()), pixel_m);
-            }
+        let (mut low, mut high, mut areas) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, Vec3::ZERO);
+        for member in &*members {
+            (low, high) = (low.min(member.low), high.max(member.high));
+            areas += areas_of((member.high - member.low).into());
         }
-        self.stack.truncate(own);
+        let cell = Cell { centre: low.midpoint(high).into(), half: ((high - low) / 2.0).into(), areas };
+        let radius = cell.half.length();
+        let is_small = radius < SMALL_GROUP_PIXELS * self.pixel_m(cell) && radius < WIDEST_GROUP * cell.centre.length();
+        // A light that ends within the group may reach none of its members.
+        let is_due =
+            |source: &Source| is_small || (is_far(source, cell, WIDEST_GROUP) && source.covers(cell.centre, radius));
+        let left = self.settle(cell, lights, is_due);
+        if self.stack.len() > left.first {
+            let (axis, middle) = (cell.half.max_position(), members.len() / 2);
+            members.select_nth_unstable_by(middle, |a, b| (a.low + a.high)[axis].total_cmp(&(b.low + b.high)[axis]));
+            let (below, above) = members.split_at_mut(middle);
+            self.visit_group(below, left);
+            self.visit_group(above, left);
+        }
+        self.stack.truncate(left.first);
     }
 
-    fn credit(&mut self, first: usize, centre: Vec3, half: Vec3, pixels: f32, pixel_m: f32) {
-        let radius = half.length();
-        let distance_and_illuminance = |&light: &usize| {
-            let LightData { position, range_m, intensity, sun_m, .. } = self.sources[light].data;
-            let distance_m = centre.distance(position).max(0.5 * radius).max(1e-9);
-            let falloff = (1.0 - (distance_m / range_m).powi(4)).max(0.01) / distance_m.powi(2);
-            if sun_m > 0.0 { (sun_m, intensity.element_sum()) } else { (distance_m, intensity.element_sum() * falloff) }
-        };
-        self.arriving.clear();
-        self.arriving.extend(self.stack[first..].iter().map(distance_and_illuminance));
-        let total: f32 = self.arriving.iter().map(|(_, illuminance)| illuminance).sum();
-        for (&light, &(distance_m, illuminance)) in self.stack[first..].iter().zip(&self.arriving) {
+    fn visit_box(&mut self, bounds: Aabb, areas: Vec3, lights: Inherited, halvings: u32) {
+        let cell =
+            Cell { centre: (bounds.centre() - self.viewpoint.eye).as_vec3(), half: bounds.half().as_vec3(), areas };
+        let is_last = halvings == MOST_HALVINGS || self.pixels(cell) <= SMALL_PIXELS;
+        let left = self.settle(cell, lights, |source| is_last || is_far(source, cell, WIDEST_BOX));
+        if self.stack.len() > left.first {
+            for part in bounds.split() {
+                if self.frustum.touches(&part) {
+                    self.visit_box(part, areas / 2.0, left, halvings + 1);
+                }
+            }
+        }
+        self.stack.truncate(left.first);
+    }
+
+    /// The cell's middle stands for all of it, but not from nearer than half its radius.
+    fn pixel_m(&self, Cell { centre, half, .. }: Cell) -> f32 {
+        let least = 0.5 * half.length() * self.pixel_size.truncate().length();
+        self.pixel_size.dot(centre.extend(1.0)).max(least).max(1e-18)
+    }
+
+    fn pixels(&self, cell: Cell) -> f32 {
+        let is_orthographic = self.pixel_size.truncate() == Vec3::ZERO;
+        let facing = if is_orthographic { Vec3::splat(0.6) } else { cell.centre.normalize_or(Vec3::ONE).abs() };
+        cell.areas.dot(facing) / self.pixel_m(cell).powi(2)
+    }
+
+    /// Credits those of the lights that reach the cell and are due, and pushes the rest of them for its parts.
+    fn settle(&mut self, cell: Cell, lights: Inherited, is_due: impl Fn(&Source) -> bool) -> Inherited {
+        let first = self.stack.len();
+        self.due.clear();
+        for at in lights.first..first {
+            let (light, source) = (self.stack[at], &self.sources[self.stack[at]]);
+            if source.reaches(cell.centre, cell.half) {
+                if is_due(source) { self.due.push(light) } else { self.stack.push(light) }
+            }
+        }
+        if self.due.is_empty() {
+            return Inherited { first, ..lights };
+        }
+        let illuminance =
+            |lights: &[usize]| lights.iter().map(|&light| arriving(&self.sources[light], cell).1).sum::<f32>();
+        let settled = lights.settled + illuminance(&self.due);
+        self.credit(cell, settled + illuminance(&self.stack[first..]));
+        Inherited { first, settled }
+    }
+
+    /// `total` is the illuminance that all lights give the cell.
+    fn credit(&mut self, cell: Cell, total: f32) {
+        let (Cell { centre, half, .. }, radius, pixel_m) = (cell, cell.half.length(), self.pixel_m(cell));
+        let pixels = self.pixels(cell).min(self.viewpoint.size.as_vec2().element_product());
+        for &light in &self.due {
             let source = &self.sources[light];
+            let (distance_m, illuminance) = arriving(source, cell);
             if !source.casts_shadow {
                 continue;
             }
@@ -226,4 +302,18 @@ impl Survey<'_> {
             }
         }
     }
+}
+
+/// Whether the cell's radius is at most `share` of its distance from both the light and the eye.
+fn is_far(source: &Source, cell: Cell, share: f32) -> bool {
+    let to_light = cell.centre.distance_squared(source.data.position) + source.data.sun_m.powi(2);
+    cell.half.length_squared() <= share * share * to_light.min(cell.centre.length_squared())
+}
+
+/// The light's distance from the cell, and roughly the illuminance that it gives there.
+fn arriving(source: &Source, cell: Cell) -> (f32, f32) {
+    let LightData { position, range_m, intensity, sun_m, .. } = source.data;
+    let distance_m = cell.centre.distance(position).max(0.5 * cell.half.length()).max(1e-9);
+    let falloff = (1.0 - (distance_m / range_m).powi(4)).max(0.01) / distance_m.powi(2);
+    if sun_m > 0.0 { (sun_m, intensity.element_sum()) } else { (distance_m, intensity.element_sum() * falloff) }
 }

@@ -12,11 +12,9 @@ use crate::space::Aabb;
 /// Within this many radii of a light, casters are measured by their triangles and not by their boxes.
 const EXACT_RADII: f64 = 16.0;
 /// The angles by which a spot's face may be wider than its cone, for its kernels' sake. In steps, so that a moving
-/// caster seldom changes the lens.
-const SPOT_MARGINS: [f32; 5] = [0.0, 4f32.to_radians(), 8f32.to_radians(), 16f32.to_radians(), 32f32.to_radians()];
-/// The widest spot that takes one face has a margin of 8°, and no face is wider than that one. Past it, the texels in
-/// the middle would be too coarse. A tap that would fall beyond the face takes the texels at its edge.
-const WIDEST_SPOT_FACE: f32 = WIDEST_SPOT + SPOT_MARGINS[2];
+/// caster seldom changes the lens. A wider face scored worse in furnished rooms, as the texels in its middle get too
+/// coarse, so a tap that would fall beyond the last of these takes the texels at the face's edge.
+const SPOT_MARGINS: [f32; 3] = [0.0, 4f32.to_radians(), 8f32.to_radians()];
 /// A sun stands this many times the scene's radius away. Farther would cost precision, and nearer would skew kernels.
 const SUN_RADII: f64 = 8.0;
 
@@ -93,8 +91,7 @@ impl Source {
                 data.cone_squared = f32::from(falloff == SpotFalloff::Squared);
                 // Blockers outside the cone shade its rim.
                 let spread = if soft { (light.radius_m * data.nearest).atan() } else { 0.0 };
-                let widest = (WIDEST_SPOT_FACE - outer_angle).max(0.0);
-                let margin = SPOT_MARGINS.into_iter().find(|&margin| margin >= spread).unwrap_or(widest).min(widest);
+                let margin = SPOT_MARGINS.into_iter().find(|&margin| margin >= spread).unwrap_or(SPOT_MARGINS[2]);
                 if outer_angle <= WIDEST_SPOT {
                     optics = Optics::Spot(basis, (outer_angle + margin).tan().max(1e-4));
                     data.only_face = SPOT_FACE as u32;
@@ -126,6 +123,11 @@ impl Source {
         }
         let distance_m = (offset.length() + ball_m).min(range_m);
         (radius_m * (distance_m * nearest - 1.0)).clamp(min_kernel_m, max_kernel_m).min(WIDEST_KERNEL * distance_m)
+    }
+
+    /// Whether its range holds all of a ball, which is relative to the eye, and its cone the ball's centre.
+    pub fn covers(&self, centre: Vec3, ball_m: f32) -> bool {
+        centre.distance(self.data.position) + ball_m < self.data.range_m && self.reaches(centre, Vec3::ZERO)
     }
 
     /// False only if no light arrives in the box, which is relative to the eye. As `reaches` in `include/lights.glsl`.
