@@ -124,8 +124,8 @@ pub enum Limit {
         /// How many may.
         most: usize,
     },
-    /// The shadow faces would take too many pieces of instances. A piece counts once for each face that sees it.
-    #[error("the shadows need over {most} pieces of instances drawn; giving lights a range makes them fewer")]
+    /// The faces that a frame draws are near too many clusters. A cluster counts once for each light that is near it.
+    #[error("the shadows need over {most} pieces of instances culled; giving lights a range makes them fewer")]
     #[non_exhaustive]
     Draws {
         /// How many it may.

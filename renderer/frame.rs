@@ -4,7 +4,7 @@ use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
 use crate::assets::Assets;
-use crate::draw::Visible;
+use crate::draw::{Candidates, Sight};
 use crate::error::{Limit, Result};
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, LazyPipeline, PassTime, Pending, Pipeline};
 use crate::passes::{
@@ -13,7 +13,7 @@ use crate::passes::{
 };
 use crate::picture::Picture;
 use crate::scene::{LightId, Scene};
-use crate::shaders::DEBUG_VIEW_COMP;
+use crate::shaders::{CullCounters, DEBUG_VIEW_COMP};
 use crate::shadow::{Receivers, ShadowSettings, ShadowStats, ShadowSystem};
 use crate::view::{Show, Targets, View};
 
@@ -46,10 +46,24 @@ pub struct FrameStats {
     pub passes: Vec<PassTime>,
     /// Drawn into the G-buffer.
     pub triangles: u64,
+    /// What the camera's culling left, and what it removed.
+    pub clusters: ClusterStats,
     /// The Vulkan commands that were recorded, labels too.
     pub commands: u64,
     /// The shadow system's work.
     pub shadows: ShadowStats,
+}
+
+/// What became of the opaque clusters. A cluster is up to 1,024 primitives of one instance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClusterStats {
+    /// Drawn into the G-buffer.
+    pub drawn: u64,
+    /// Outside the view, cut away, or behind a wall.
+    pub culled: u64,
+    /// In view, but behind what was drawn.
+    pub occluded: u64,
 }
 
 /// The deferred renderer: the pipelines and the scene's data on the device, which all of its [`View`]s share. It only
@@ -78,7 +92,7 @@ impl Renderer {
         Ok(Self {
             gpu: gpu.clone(),
             assets: Assets::for_surfaces(),
-            gbuffer: GBufferPass::default(),
+            gbuffer: GBufferPass::new(gpu)?,
             shadows: ShadowSystem::new(gpu)?,
             lighting: Lighting::new(gpu)?,
             environment: EnvironmentPass::default(),
@@ -120,36 +134,38 @@ impl Renderer {
         let kept =
             view.targets.take().filter(|kept| (kept.display.size(), kept.aliased.is_some()) == (size, antialias));
         let targets = view.targets.insert(kept.map_or_else(|| Targets::new(frame.gpu, size, antialias), Ok)?);
-        let Targets { gbuffer, luminance, display, aliased, layers } = targets;
+        let Targets { gbuffer, culling, luminance, display, aliased, layers } = targets;
 
         let earlier_commands = frame.command_count();
         let first_pass = frame.start_timing()?;
         let world = self.assets.update(frame, scene)?;
         let viewpoint = view.camera.as_ref().unwrap_or(scene.camera()).viewpoint(size);
-        let visible = Visible::find(scene, &viewpoint);
-        let triangles = visible.surfaces.primitive_count();
+        let (index, catalogue) = (scene.index(), &world.clusters().catalogue);
+        let sight = Sight::new(scene, &index, &viewpoint);
+        let opaque = Candidates::find(&sight, catalogue, frame.gpu.is_debugged());
+        let blended = sight.pieces_at(&catalogue.blended);
+        self.gbuffer.record(frame, world, &sight, &opaque, culling, gbuffer)?;
 
-        self.gbuffer.record(frame, world, &viewpoint, visible.surfaces, gbuffer)?;
-        let receivers = Receivers {
-            viewpoint,
-            depth: &gbuffer.depth,
-            normals: Some(&gbuffer.receiver),
-            bounds: &visible.receivers,
-        };
-        let (mask, shadows) = view.shadows.record(frame, world, &receivers, &settings.shadows)?;
+        let bounds = &sight.receivers();
+        let receivers = Receivers { viewpoint, depth: &gbuffer.depth, normals: Some(&gbuffer.receiver), bounds };
+        let mut plan = view.shadows.plan(scene, &viewpoint, bounds, &settings.shadows)?;
+        view.shadows.draw(frame, world, &mut plan)?;
+        let (mask, shadows) = view.shadows.resolve(frame, plan, &receivers)?;
+
         let shadowed = Shadowed { gbuffer, mask };
         self.lighting.record(frame, scene, shadowed, luminance)?;
         self.environment.record(frame, scene, shadowed, luminance)?;
-        let (has_blended, mut unlit) = (!visible.blended.is_empty(), None);
-        if has_blended || visible.has_unlit {
+        let mut keys = opaque.draws.iter().map(|draw| draw.key).chain(blended.iter().map(|piece| piece.key));
+        let (has_blended, has_unlit, mut unlit) = (!blended.is_empty(), keys.any(|key| key.may_be_unlit(scene)), None);
+        if has_blended || has_unlit {
             let kept = layers.take().map_or_else(|| Layers::new(frame.gpu, size), Ok)?;
             let layers = &*layers.insert(kept);
             if has_blended {
                 let lit = Lit { viewpoint: &viewpoint, shadowed, environment: &self.environment };
-                self.blended.record(frame, world, &visible.blended, lit, layers)?;
+                self.blended.record(frame, world, &blended, lit, layers)?;
             }
             self.composite.record(frame, gbuffer, layers, has_blended, luminance)?;
-            unlit = visible.has_unlit.then_some(&layers.unlit);
+            unlit = has_unlit.then_some(&layers.unlit);
         }
         let metered = if scene.environment().is_some() { Exposure::MeterAll } else { Exposure::MeterSurfaces };
         let exposure = settings.exposure.map_or(metered, Exposure::Fixed);
@@ -158,12 +174,17 @@ impl Renderer {
             self.antialias.record(frame, aliased, display)?;
         }
 
+        let counters = frame.read_buffer::<CullCounters>(&culling.counters)?;
+        let all_clusters = catalogue.shown.last().map_or(0, |end| u64::from(end.first));
         view.last = Some((viewpoint, frame.fate()));
         let (cpu_ms, passes) = (started.elapsed().as_secs_f64() * 1e3, first_pass..frame.next_pass());
         let commands = frame.command_count() - earlier_commands;
         Ok(frame.later(move |finished| {
             let shadows = shadows.take().expect("results arrive in the order that they were asked for");
-            Ok(FrameStats { cpu_ms, passes: finished.passes(passes)?, triangles, commands, shadows })
+            let (passes, counters) = (finished.passes(passes)?, finished.read(counters)[0]);
+            let (drawn, occluded) = (counters.drawn.into(), counters.occluded.into());
+            let clusters = ClusterStats { drawn, occluded, culled: all_clusters.saturating_sub(drawn + occluded) };
+            Ok(FrameStats { cpu_ms, passes, triangles: counters.primitive_count(), clusters, commands, shadows })
         }))
     }
 

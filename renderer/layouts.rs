@@ -15,10 +15,20 @@ layouts! {
     const GROUPS_PER_ROW: u32 = 256;
     /// `LightData::first_face` of a light that casts no shadow.
     const NO_FACES: u32 = 0xFFFFFFFF;
+    /// `LightData::first_face` of a light that walls keep from everything in view. It has no faces either.
+    const WALLED_OFF: u32 = 0xFFFFFFFE;
+    /// The most levels of detail of a shape, for each of its two uses.
+    const LEVELS: usize = 8;
+    /// In the table of casters' commands, for a shape that is not drawn in that way.
+    const NO_COMMAND: u32 = 0xFFFFFFFF;
+    /// The side of the finest cells of the picture's depth, in pixels, and that of the coarse ones in fine ones.
+    const DEPTH_CELL: u32 = 8;
     /// `LightData::only_face` or `Bound::face` when each tap has to find its own.
     const ANY_FACE: u32 = 6;
     /// The tangent of the widest angle over which a blocker is blurred.
     const WIDEST_KERNEL: f32 = 1.0;
+    /// No region of a cube's face reaches a greater tangent, as no guard band is wider than a third of what it covers.
+    const WIDEST_REGION: f32 = 1.34;
     /// The range of a light that has none. Its square is finite.
     const ENDLESS_M: f32 = 1e18;
     const SHOW_SHADOW: u32 = 0;
@@ -63,6 +73,8 @@ layouts! {
         raster_error: f32,
         /// That of a light which has a tile to itself.
         effort: f32,
+        /// A light with less than this share of a tile's light is faint there.
+        faint_share: f32,
         /// The most taps in a blocker search.
         search_taps: u32,
         /// The most taps in a filter.
@@ -159,8 +171,8 @@ layouts! {
         spread_m: f32,
         /// How far any pixel's normal is from that one.
         spread_normal: f32,
-        /// 1 if any pixel is on a facet of a smooth surface.
-        has_facets: u32,
+        /// Which of the traits in `include/mask_format.glsl` any pixel has.
+        traits: u32,
         /// A bit for each pixel of the tile, row by row.
         members: UVec2,
     }
@@ -178,6 +190,8 @@ layouts! {
         count: u32,
         /// Every light's, if there was no room for the pairs.
         effort: f32,
+        /// `Part::members` of all parts but the first.
+        later_parts: [UVec2; 2],
     }
 
     /// What the passes that hand out pairs, jobs and blocks keep of a tile for the next of them.
@@ -214,18 +228,12 @@ layouts! {
         /// The tile and a bit for each part that is reached, until classification puts a verdict or the index of a
         /// block of the mask here.
         state: u32,
-        /// As `Bound::effort`.
+        /// As `Bound::effort`, or 0 if the light is faint in the tile.
         effort: f32,
-        /// Each part's `Bound::nearest`, or 0 if the light does not reach it.
+        /// Each part's `Bound::nearest`, or 0 if the light does not reach it. In a graded pair, its corners instead.
         nearest: Vec3,
         /// The whole tile's `Bound::face`, and each part's face and verdict, as `include/work.glsl` packs them.
         findings: u32,
-    }
-
-    /// What is known of one light's shadow on one part of a tile.
-    struct PartJob {
-        verdict: u32,
-        bound: Bound,
     }
 
     /// A pair that classification left open.
@@ -233,7 +241,8 @@ layouts! {
         pair: u32,
         tile: u32,
         light: u32,
-        parts: [PartJob; PARTS],
+        /// Each part's `Bound::layers`.
+        layers: [Vec2; PARTS],
     }
 
     struct CounterData {
@@ -243,6 +252,7 @@ layouts! {
         blocks: u32,
         lit: u32,
         dark: u32,
+        graded: u32,
         /// Pairs for which there was no room in a list, or no job or no block.
         overflowed: u32,
         /// Spread out, so that workgroups do not queue for one address.
@@ -280,8 +290,159 @@ layouts! {
         /// The middle of the region, and half of its side, in tangents.
         centre: Vec2,
         tangent: f32,
+        /// Texels for each unit of tangent.
+        scale: f32,
+        /// As `CasterPlacement::region`.
+        region: UVec2,
         /// In the face's axes, relative to the light.
         cuts: Cuts,
+    }
+
+    /// A position in the world, as a float and what is left over, so that differences keep about 48 bits.
+    struct Place {
+        high: Vec3,
+        low: Vec3,
+    }
+
+    struct InstanceData {
+        axes: Mat3,
+        origin: Place,
+        /// The box around the whole mesh, in the mesh's own space.
+        centre: Vec3,
+        half_size: Vec3,
+        /// As `Instance::stretch`.
+        stretch: f32,
+        receives: f32,
+    }
+
+    /// Indices that stand for a shape.
+    struct Level {
+        /// How far they may be from it, in the mesh's units.
+        error: f32,
+        first_index: u32,
+        index_count: u32,
+    }
+
+    /// The levels of a shape, from the finest.
+    struct Levels {
+        count: u32,
+        levels: [Level; LEVELS],
+    }
+
+    /// A chunk of a mesh, which all of the mesh's instances share.
+    struct Shape {
+        /// Its box, in the mesh's own space.
+        centre: Vec3,
+        half_size: Vec3,
+        first_vertex: u32,
+        /// For the camera. The first has the mesh's own primitives.
+        surface: Levels,
+        caster: Levels,
+    }
+
+    /// One instance's copy of a shape, which is what the device culls.
+    struct Cluster {
+        instance: u32,
+        shape: u32,
+    }
+
+    /// `VkDrawIndexedIndirectCommand`.
+    struct DrawCommand {
+        index_count: u32,
+        instance_count: u32,
+        first_index: u32,
+        first_vertex: u32,
+        first_instance: u32,
+    }
+
+    /// An instance, as the camera sees it.
+    struct Placement {
+        /// Of the transform to relative positions.
+        rows: [Vec4; 3],
+        receives: f32,
+    }
+
+    /// An instance, as one shadow face sees it. It says all that `include/caster.glsl` needs of the face, so that one
+    /// draw can serve many faces.
+    struct CasterPlacement {
+        rows: [Vec4; 3],
+        /// In 16 bits each: the middle of the face's region, and half of its side, in texels.
+        region: UVec2,
+        /// For a sun, the negated distance of the point light that stands for it.
+        near_m: f32,
+        /// The face's place among the `CasterFace` records.
+        face: u32,
+    }
+
+    /// Consecutive clusters to cull. Each is one candidate, and a dispatch has an invocation for each candidate.
+    struct Task {
+        /// The candidates in the tasks before it.
+        first: u32,
+        cluster: u32,
+        /// How many indices make one of their primitives.
+        corners: u32,
+        /// For casters: the light, a bit for each of its faces to try, and where the table of commands starts.
+        light: u32,
+        faces: u32,
+        table: u32,
+    }
+
+    /// What culling needs of a light that has faces to draw.
+    struct CasterLight {
+        place: Place,
+        light_from_world: Mat3,
+        range_m: f32,
+        radius_m: f32,
+        /// As `CasterPlacement::near_m`.
+        near_m: f32,
+        /// Its `CasterFace` records: the first, and a bit for each face that has one.
+        first_face: u32,
+        faces: u32,
+        /// 1 if some caster may be inside it or beyond a section plane.
+        trims: u32,
+        /// In the light's axes.
+        cuts: Cuts,
+    }
+
+    struct CullCastersParams {
+        tasks: u32,
+        /// How many invocations have work: one for each candidate, or for each command.
+        count: u32,
+        /// 0 if nothing is to be left out.
+        culls: u32,
+        /// How far the rasterizer may move a corner.
+        rounding_texels: f32,
+    }
+
+    /// What culling needs of the camera.
+    struct CullView {
+        eye: Place,
+        clip_from_relative: Mat4,
+        /// As in `ViewData`.
+        pixel_size: Vec4,
+        size: Vec2,
+        /// How many fine cells of depth there are along each axis.
+        cells: UVec2,
+        cuts: Cuts,
+    }
+
+    struct CullParams {
+        tasks: u32,
+        count: u32,
+        /// 0 to draw the clusters that were seen in the last frame, and 1 to draw those that those do not hide.
+        phase: u32,
+        /// 0 if the last frame is not known, so that the first phase draws all that is in view.
+        remembers: u32,
+    }
+
+    struct CullCounters {
+        /// The low word, then the high one.
+        primitives: UVec2,
+        /// Clusters that were drawn, each once for each face.
+        drawn: u32,
+        occluded: u32,
+        /// Placements that have been handed out.
+        placed: u32,
     }
 
     struct GBufferParams {

@@ -42,7 +42,7 @@ mod view;
 
 pub use assets::{Assets, Uploaded};
 pub use error::{Error, Limit, Result};
-pub use frame::{FrameStats, Renderer, Settings};
+pub use frame::{ClusterStats, FrameStats, Renderer, Settings};
 pub use offscreen::Offscreen;
 pub use passes::{DebugView, Hit};
 pub use picture::Picture;

@@ -6,7 +6,7 @@ use glam::UVec2;
 use crate::atlas::{Layout, PlacedLight};
 use crate::error::{Error, Result};
 use crate::gpu::{Depth, Fate, Frame, Gpu, Image, ImageSpec};
-use crate::passes::{DebugView, GBuffer, Layers};
+use crate::passes::{CullBuffers, DebugView, GBuffer, Layers};
 use crate::scene::{Camera, LightId, SceneError, Viewpoint};
 use crate::shadow::{FaceResolution, ShadowSystem};
 
@@ -24,6 +24,7 @@ pub enum Show {
 /// The images of one size that a frame draws into.
 pub(crate) struct Targets {
     pub gbuffer: GBuffer,
+    pub culling: CullBuffers,
     pub luminance: Image,
     pub display: Image,
     /// The display before anti-aliasing, while that is on.
@@ -37,6 +38,7 @@ impl Targets {
         let image = |name, format| Image::new(gpu, name, ImageSpec::new(size, format, ImageUsageFlags::STORAGE));
         Ok(Self {
             gbuffer: GBuffer::new(gpu, size)?,
+            culling: CullBuffers::new(gpu)?,
             luminance: image("luminance", Format::R32G32B32A32_SFLOAT)?,
             display: image("display", Format::R8G8B8A8_UNORM)?,
             aliased: antialias.then(|| image("aliased display", Format::R8G8B8A8_UNORM)).transpose()?,

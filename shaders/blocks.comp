@@ -8,13 +8,11 @@ void main() {
     uint tile = gl_GlobalInvocationID.y * view.tiles.x + gl_GlobalInvocationID.x;
     TileWork work = TileWork(vec3(0.0), 0.0, 0u, 0u);
     if (all(lessThan(gl_GlobalInvocationID.xy, view.tiles))) work = tile_works[tile];
-    uint open = 0u, lit = 0u, dark = 0u;
+    uvec4 tallied = uvec4(0u);
     for (uint job = work.first_job; job < work.first_job + work.jobs; ++job) {
-        uint state = pairs[jobs[job].pair].state;
-        open += uint(state == UNFILTERED);
-        lit += uint(state == LIT);
-        dark += uint(is_dark(state));
+        tallied = tally(tallied, pairs[jobs[job].pair].state);
     }
+    uint open = tallied.x;
 
     uint first = first_ticket(BLOCKS_WANTED, open);
     uint served = min(open, view.block_capacity - min(first, view.block_capacity));
@@ -29,5 +27,6 @@ void main() {
         pairs[pair].state = block;
         block_jobs[block++] = job;
     }
-    count_pairs(lit, dark, open - served);
+    count_settled(tallied);
+    count_overflow(open - served);
 }

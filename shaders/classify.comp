@@ -25,7 +25,7 @@ struct Findings {
 
 const Findings NOTHING = Findings(0.0, false, HUGE);
 
-void read_cells(inout Findings found, LightData light, Patch part, Footprint print) {
+void read_cells(inout Findings found, LightData light, float far_m, Footprint print) {
     // The level at which the footprint spans at most 4x4 cells. No face is wider than four of its coarsest cells.
     vec2 low = print.corners.xy - 0.5, high = print.corners.zw + 0.5;
     int coarsest = max(findMSB(int(2.0 * print.face.half_size) - 1) - 4, 0);
@@ -52,64 +52,83 @@ void read_cells(inout Findings found, LightData light, Patch part, Footprint pri
             && farthest > print.high_front * ray_length(print.face, abs(middle) + reach);
         bool clear = above <= 0.0 || nearest <= print.low_front;
         float gap_m = gap_to_part(print, from - 0.5, to + 0.5);
-        bool matters = !clear && kernel_radius(light, part.far_m, part.far_m * nearest) >= gap_m;
+        bool matters = !clear && kernel_radius(light, far_m, far_m * nearest) >= gap_m;
         found.nearest = max(found.nearest, matters ? nearest : 0.0);
         found.any_blocker = found.any_blocker || !clear;
         found.open_m = min(found.open_m, solid ? HUGE : gap_m);
     }
 }
 
-// Tightens the bound by what was found. Returns LIT, DARK or UNFILTERED.
-uint judge(inout Bound bound, Findings found, LightData light, Patch part) {
-    // With no blocker at all the bound stays, so that filtering the part regardless puts the proof to the test.
-    if (found.any_blocker) bound.nearest = min(bound.nearest, found.nearest);
-    if (found.nearest == 0.0) return part.height > part.tilt_m ? LIT : UNFILTERED;
-    return found.open_m > kernel_radius(light, part.far_m, part.far_m * bound.nearest) ? DARK : UNFILTERED;
-}
+// All that is kept of a part between two reads of cells. The rest is worked out anew each time, which keeps the loop
+// over cells within few registers.
+struct Progress {
+    // As in `Bound`.
+    uint face;
+    float nearest;
+    // A bit for each face that this round has still to read.
+    uint faces;
+    Findings found;
+    // How many more rounds may start.
+    int rounds;
+};
 
-uint classify(LightData light, Patch part, inout Bound bound) {
+// Reads one face of the part's footprint. Gives LIT, DARK, AVERTED or UNFILTERED, or UNREACHED if there is more to do.
+uint advance(inout Progress progress, LightData light, Patch part) {
     if (is_averted(light, part.height + part.tilt_m, part.far_m, part.has_facets)) return AVERTED;
-    float radius = kernel_radius(light, part.far_m, part.far_m * bound.nearest);
-    for (int round = 0; round < ROUNDS; ++round) {
+    float before = kernel_radius(light, part.far_m, part.far_m * progress.nearest);
+    if (progress.faces == 0u) {
         // Taps stay with the face that their bound was found on.
-        if (bound.face == ANY_FACE) bound.face = face_holding(light, part, radius);
-        Findings found = NOTHING;
-        for (uint left = faces_touched(light, bound.face, part, radius); left != 0u; left &= left - 1u) {
-            read_cells(found, light, part, footprint_of(light, findLSB(left), bound.face == ANY_FACE, part, radius));
-        }
-        uint verdict = judge(bound, found, light, part);
-        if (verdict != UNFILTERED) return verdict;
-        float before = radius;
-        radius = kernel_radius(light, part.far_m, part.far_m * bound.nearest);
-        if (radius > 0.6 * before - length(part.extent)) break;
+        if (progress.face == ANY_FACE) progress.face = face_holding(light, part, before);
+        if (progress.rounds-- == 0) return UNFILTERED;
+        progress.faces = faces_touched(light, progress.face, part, before);
+        progress.found = NOTHING;
     }
+    bool faces_light = part.height > part.tilt_m;
+    // Another round is worth its cost only if its footprint is much smaller.
+    float worthwhile = 0.6 * before - length(part.extent);
+    if (progress.faces != 0u) {
+        Footprint print = footprint_of(light, findLSB(progress.faces), progress.face == ANY_FACE, part, before);
+        read_cells(progress.found, light, part.far_m, print);
+        progress.faces &= progress.faces - 1u;
+    }
+    if (progress.faces != 0u) return UNREACHED;
 
-    if (bound.face == ANY_FACE) bound.face = face_holding(light, part, radius);
-    return UNFILTERED;
+    // With no blocker at all the bound stays, so that filtering the part regardless puts the proof to the test.
+    if (progress.found.any_blocker) progress.nearest = min(progress.nearest, progress.found.nearest);
+    float radius = kernel_radius(light, part.far_m, part.far_m * progress.nearest);
+    if (progress.found.nearest == 0.0 ? faces_light : progress.found.open_m > radius) {
+        return progress.found.nearest == 0.0 ? LIT : DARK;
+    }
+    if (radius > worthwhile) progress.rounds = 0;
+    return progress.rounds == 0 && progress.face != ANY_FACE ? UNFILTERED : UNREACHED;
 }
+
+Progress start_of(uint light) { return Progress(lights[light].only_face, lights[light].nearest, 0u, NOTHING, ROUNDS); }
 
 void main() {
     uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    if (index >= counters.pairs) return;
-    uint tile = pairs[index].state >> PARTS;
-    LightData light = lights[pairs[index].light];
-    Bound start = Bound(light.only_face, light.nearest, vec2(0.0), pairs[index].effort);
-
-    uint reached = light.first_face == NO_FACES ? 0u : pairs[index].state & (1u << PARTS) - 1u;
-    uint state = reached == 0u ? LIT : UNREACHED, findings = 0u, whole_face = start.face;
-    vec3 nearest = vec3(0.0);
-    for (uint left = reached; left != 0u; left &= left - 1u) {
-        uint part = findLSB(left);
-        Bound bound = start;
-        uint verdict = classify(light, patch_of(light, tiles[tile].parts[part]), bound);
-        if (view.skips_tiles == 0u) verdict = UNFILTERED;
-        state = joint_verdict(state, verdict);
-        findings |= pack_finding(part, bound.face, verdict);
-        nearest = mix(nearest, vec3(bound.nearest), equal(uvec3(part), uvec3(0u, 1u, 2u)));
-        whole_face = left == reached || bound.face == whole_face ? bound.face : ANY_FACE;
+    if (index >= counters.pairs || pairs[index].effort == 0.0) return;
+    // The tile, and below it a bit for each part that is still to do.
+    uint left = has_faces(lights[pairs[index].light]) ? pairs[index].state : 0u;
+    pairs[index].nearest = vec3(0.0);
+    pairs[index].findings = 0u;
+    for (Progress progress = start_of(pairs[index].light); (left & (1u << PARTS) - 1u) != 0u;) {
+        uint part = findLSB(left), light = pairs[index].light;
+        uint verdict = advance(progress, lights[light], patch_of(lights[light], tiles[left >> PARTS].parts[part]));
+        if (verdict == UNREACHED) continue;
+        pairs[index].findings |= pack_finding(part, progress.face, view.skips_tiles == 0u ? UNFILTERED : verdict);
+        pairs[index].nearest[part] = progress.nearest;
+        progress = start_of(pairs[index].light);
+        left &= left - 1u;
     }
-    if (state == UNFILTERED) atomicAdd(wanted[square_of(tile)].counts[JOBS_WANTED], 1u);
-    pairs[index].state = state;
-    pairs[index].nearest = nearest;
+
+    uint state = UNREACHED, whole_face = ANY_FACE, findings = pairs[index].findings;
+    [[unroll]] for (uint part = 0u; part < PARTS; ++part) {
+        if (verdict_in(findings, part) == UNREACHED) continue;
+        whole_face = state == UNREACHED || face_in(findings, part) == whole_face ? face_in(findings, part) : ANY_FACE;
+        state = joint_verdict(state, verdict_in(findings, part));
+    }
+    if (state == UNFILTERED) atomicAdd(wanted[square_of(left >> PARTS)].counts[JOBS_WANTED], 1u);
+    pairs[index].state = state != UNREACHED ? state : lights[pairs[index].light].first_face == WALLED_OFF ? DARK : LIT;
     pairs[index].findings = findings | whole_face;
 }

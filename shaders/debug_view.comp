@@ -27,18 +27,20 @@ vec3 shadow_view(ivec2 pixel, Receiver receiver) {
         Pair pair = list_entry(list, i);
         LightData light = lights[pair.light];
         float lux = is_shown(pair.light) ? illuminance(light, receiver, surface) : 0.0;
-        sent += lux;
+        sent += light.first_face == WALLED_OFF ? 0.0 : lux;
         arrived += lux * visibility_of(pair, light, receiver, pixel);
+    }
+    // A light that is walled off is listed only where it gives something, but it is sent all the same.
+    for (uint i = 0u; i < view.light_count; ++i) {
+        if (lights[i].first_face == WALLED_OFF && is_shown(i)) sent += illuminance(lights[i], receiver, surface);
     }
     return vec3(receiver.exists && sent > 0.0 ? arrived / sent : 1.0);
 }
 
 // The bound that the pixel was filtered with.
 Bound bound_at(Pair pair, ivec2 pixel) {
-    if (pair.state >= UNFILTERED) return whole_bound(pair);
-    uint job = block_jobs[pair.state], within = pixel.y % TILE * TILE + pixel.x % TILE, part = 0u;
-    while (part + 1u < PARTS && !is_member(tiles[jobs[job].tile].parts[part].members, within)) ++part;
-    return jobs[job].parts[part].bound;
+    if (pair.effort == 0.0) return whole_bound(list_entry(every_light(), pair.light));
+    return has_block(pair.state) ? bound_of(block_jobs[pair.state], part_at(list_at(pixel), pixel)) : whole_bound(pair);
 }
 
 // For the brightest light: red grows with the penumbra's width and green with the blocker's distance, from a dark
@@ -50,7 +52,7 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     TileList list = list_at(pixel);
     for (uint i = 0u; i < list.count; ++i) {
         Pair pair = list_entry(list, i);
-        bool shown = is_shown(pair.light) && lights[pair.light].first_face != NO_FACES;
+        bool shown = is_shown(pair.light) && has_faces(lights[pair.light]);
         float lux = shown ? illuminance(lights[pair.light], receiver, surface) : 0.0;
         if (lux > most) {
             most = lux;
@@ -67,7 +69,7 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / light_m, 0.0);
 }
 
-// The share of the tile's lights that are filtered (red), proved lit (green) and proved dark (blue). Those that
+// The share of the tile's lights that are filtered or graded (red), proved lit (green) and proved dark (blue). Those that
 // overflowed the mask are white.
 vec3 tiles_view(ivec2 pixel) {
     vec3 total = vec3(0.0);
@@ -76,7 +78,7 @@ vec3 tiles_view(ivec2 pixel) {
     for (uint i = 0u; i < list.count; ++i) {
         Pair pair = list_entry(list, i);
         if (!is_shown(pair.light)) continue;
-        total += vec3(bvec3(pair.state < UNFILTERED, pair.state == LIT, is_dark(pair.state)))
+        total += vec3(bvec3(pair.state <= GRADED, pair.state == LIT, is_dark(pair.state)))
             + float(pair.state == UNFILTERED);
         ++count;
     }
@@ -88,7 +90,7 @@ vec3 atlas_view(ivec2 pixel) {
     vec2 texels_per_pixel = 1.0 / (view.atlas_texel * vec2(view.size));
     vec2 texel = (vec2(pixel) + 0.5) * greatest(texels_per_pixel);
     for (uint i = 0u; i < view.light_count; ++i) {
-        if (!is_shown(i) || lights[i].first_face == NO_FACES) continue;
+        if (!is_shown(i) || !has_faces(lights[i])) continue;
         for (uint side = 0u; side < 6u; ++side) {
             FaceData face = faces[lights[i].first_face + side];
             float from_centre = greatest(abs(texel - face.centre - face.middle));

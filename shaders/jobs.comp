@@ -1,21 +1,17 @@
 #version 460
 // Gives a job to each pair that classification left open, while there are any.
-#define JOBS_ACCESS writeonly
+#define JOBS_ACCESS
 #define TILE_WORK_ACCESS
 #include "include/tickets.glsl"
 
 void main() {
     uint tile = gl_GlobalInvocationID.y * view.tiles.x + gl_GlobalInvocationID.x;
     bool is_tile = all(lessThan(gl_GlobalInvocationID.xy, view.tiles));
-    TileList list = TileList(UNLISTED, 0u, 0.0);
-    if (is_tile) list = tile_lists[tile];
-    uint end = list.first == UNLISTED ? 0u : list.first + list.count, open = 0u, lit = 0u, dark = 0u;
-    for (uint pair = list.first; pair < end; ++pair) {
-        uint state = pairs[pair].state;
-        open += uint(state == UNFILTERED);
-        lit += uint(state == LIT);
-        dark += uint(is_dark(state));
-    }
+    TileList list = tile_lists[is_tile ? tile : 0u];
+    uint end = !is_tile || list.first == UNLISTED ? 0u : list.first + list.count;
+    uvec4 tallied = uvec4(0u);
+    for (uint pair = list.first; pair < end; ++pair) tallied = tally(tallied, pairs[pair].state);
+    uint open = tallied.x;
 
     uint first = first_ticket(JOBS_WANTED, open), served = min(open, view.job_capacity - min(first, view.job_capacity));
     if (is_last_served(first, open, view.job_capacity)) {
@@ -27,7 +23,8 @@ void main() {
         jobs[job].pair = pair;
         jobs[job++].tile = tile;
     }
-    count_pairs(lit, dark, open - served);
+    count_settled(tallied);
+    count_overflow(open - served);
     if (is_tile) {
         tile_works[tile].first_job = first;
         tile_works[tile].jobs = served;

@@ -19,15 +19,20 @@ void main() {
         all_receive = all_receive && (point.receiver.receives || !point.receiver.exists);
     }
     TileList list = list_of(gl_WorkGroupID.xy);
+    uint parts[MOST_PIXELS];
+    FOR_OWN_PIXELS(row) parts[row] = part_at(list, points[row].pixel);
     for (uint i = 0u; i < (list.first == UNLISTED ? 0u : list.count); ++i) {
         Pair pair = pairs[list.first + i];
         bool adds_nothing = is_dark(pair.state) && all_receive && lights[pair.light].strength == 1.0;
         if (pair.state != UNFILTERED && !adds_nothing) {
             LightData light = lights[pair.light];
+            float visibilities[MOST_PIXELS];
+            FOR_OWN_PIXELS(row) visibilities[row] = stored_visibility(pair, points[row].pixel);
+            if (pair.state == GRADED) {
+                FOR_OWN_PIXELS(row) visibilities[row] = graded_visibility(pair, points[row].pixel, parts[row]);
+            }
             FOR_OWN_PIXELS(row) {
-                Point point = points[row];
-                float visibility = strengthened(stored_visibility(pair, point.pixel), light, point.receiver);
-                totals[row] += light_from(light, visibility, point);
+                totals[row] += light_from(light, strengthened(visibilities[row], light, points[row].receiver), points[row]);
             }
         }
     }

@@ -90,12 +90,12 @@ void fill(uint block, uint job, inout uint taps) {
         reached[i] = is_near_light(light, receivers[i].position) ? parts[i] : PARTS;
     }
     [[dont_unroll]] for (uint part = 0u; part < PARTS; ++part) {
-        uint verdict = jobs[job].parts[part].verdict;
+        uint verdict = verdict_in(pairs[jobs[job].pair].findings, part);
         if (verdict != UNFILTERED) {
             FOR_OWN_PIXELS(i) codes[i] = parts[i] == part ? code_of(verdict) : codes[i];
             continue;
         }
-        Bound bound = jobs[job].parts[part].bound;
+        Bound bound = bound_of(job, part);
         if (is_sharp(bound)) {
             FaceData face = faces[light.first_face + bound.face];
             FOR_OWN_PIXELS(i) if (reached[i] == part) {

@@ -21,7 +21,7 @@ struct Blockers {
 vec4 powers_of(float depth) { return vec4(1.0, depth, depth * depth, depth * depth * depth); }
 
 // Bisects between an offset that is blocked, with this distance ratio, and one that is not.
-float ratio_at_silhouette(LightData light, Subject subject, Kernel kernel, vec2 inside, vec2 outside, float ratio) {
+float ratio_at_silhouette(LightData light, Subject subject, inout Kernel kernel, vec2 inside, vec2 outside, float ratio) {
     float gap = distance(inside, outside);
     for (float enough = max(kernel.texel_m, 1e-3 * gap); gap > enough; gap *= 0.5) {
         vec2 middle = 0.5 * (inside + outside);
@@ -110,25 +110,23 @@ void search_part(LightData light, Part part, inout Bound bound, inout uint all_t
 void main() {
     uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
     if (index >= counters.jobs) return;
-    uint tile = jobs[index].tile, open = 0u, taps = 0u, state = UNREACHED;
-    Pair pair = pairs[jobs[index].pair];
-    LightData light = lights[pair.light];
-    jobs[index].light = pair.light;
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
-        uint verdict = finding_of(pair, i).verdict;
-        open |= uint(verdict == UNFILTERED) << i;
-        if (verdict != UNFILTERED) state = joint_verdict(state, verdict);
-        jobs[index].parts[i] = finding_of(pair, i);
-    }
+    uint pair = jobs[index].pair, open = 0u, taps = 0u;
+    jobs[index].light = pairs[pair].light;
+    [[unroll]] for (uint i = 0u; i < PARTS; ++i) open |= uint(verdict_in(pairs[pair].findings, i) == UNFILTERED) << i;
     for (; open != 0u; open &= open - 1u) {
         uint at = findLSB(open);
-        PartJob own = jobs[index].parts[at];
-        Part part = tiles[tile].parts[at];
-        search_part(light, part, own.bound, taps);
-        if (is_sharp(own.bound)) own.verdict = spot_check(light, own.bound, part, tile_origin(tile), taps);
-        jobs[index].parts[at] = own;
-        state = joint_verdict(state, own.verdict);
+        jobs[index].layers[at] = vec2(0.0);
+        Bound bound = bound_of(index, at);
+        search_part(lights[jobs[index].light], tiles[jobs[index].tile].parts[at], bound, taps);
+        jobs[index].layers[at] = bound.layers;
+        pairs[jobs[index].pair].nearest[at] = bound.nearest;
+        if (!is_sharp(bound)) continue;
+        uint tile = jobs[index].tile;
+        uint verdict = spot_check(lights[jobs[index].light], bound, tiles[tile].parts[at], tile_origin(tile), taps);
+        pairs[jobs[index].pair].findings ^= pack_finding(at, 0u, UNFILTERED) ^ pack_finding(at, 0u, verdict);
     }
+    uint state = UNREACHED, findings = pairs[jobs[index].pair].findings, tile = jobs[index].tile;
+    [[unroll]] for (uint i = 0u; i < PARTS; ++i) state = joint_verdict(state, verdict_in(findings, i));
     if (state == UNFILTERED) atomicAdd(wanted[square_of(tile)].counts[BLOCKS_WANTED], 1u);
     pairs[jobs[index].pair].state = state;
     COUNT_TAPS(taps);

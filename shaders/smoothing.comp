@@ -24,7 +24,7 @@ uint neighbour_word(uint tile, uint light, uint line, uint word) {
         if (pairs[low + count / 2u].light <= light) low += count / 2u;
     }
     uint state = pairs[low].light == light ? pairs[low].state : UNFILTERED;
-    if (state < UNFILTERED) return from_words[(state * TILE + line) * WORDS_PER_LINE + word];
+    if (has_block(state)) return from_words[(state * TILE + line) * WORDS_PER_LINE + word];
     return code_of(state) * TWICE;
 }
 

@@ -17,6 +17,9 @@ bool on_one_surface(Receiver a, Receiver b) {
 // Pixels belong together within this many pixels' sizes of each other, or at any distance along one plane.
 const float NEAR_PIXELS = 24.0;
 
+// The tile's first pass goes down strips of this many columns, and keeps a row of the strip in registers.
+const int STRIP = 2;
+
 bool suits(Part part, Receiver pixel) {
     vec3 step = pixel.position - part.anchor;
     float pixel_m = pixel_size_at(part.anchor);
@@ -24,7 +27,12 @@ bool suits(Part part, Receiver pixel) {
     return is_empty(part) || in_plane || dot(step, step) < square(NEAR_PIXELS * pixel_m);
 }
 
-void include(inout Part part, Receiver pixel, uvec2 bit) {
+const Part NO_PIXELS = Part(vec3(HUGE), vec3(-HUGE), vec3(0.0), vec3(0.0), 0.0, 0.0, 0u, uvec2(0u));
+
+uvec2 bit_of(uint within) { return uvec2(within < 32u, within >= 32u) << within % 32u; }
+
+// A part's first pixel is its anchor. Until the part is stored, its `spread_normal` is squared.
+void include(inout Part part, Receiver pixel, uint within) {
     bvec3 first = bvec3(is_empty(part));
     part.anchor = mix(part.anchor, pixel.position, first);
     part.normal = mix(part.normal, pixel.normal, first);
@@ -33,48 +41,59 @@ void include(inout Part part, Receiver pixel, uvec2 bit) {
     vec3 turn = pixel.normal - part.normal;
     part.spread_m = max(part.spread_m, abs(dot(pixel.position - part.anchor, part.normal)));
     part.spread_normal = max(part.spread_normal, dot(turn, turn));
-    part.has_facets |= uint(pixel.bulge_m > 0.0);
-    part.members |= bit;
+    part.traits |= (pixel.bulge_m > 0.0 ? HAS_FACETS : 0u) | (pixel.receives ? 0u : HAS_UNSHADOWED);
+    part.members |= bit_of(within);
 }
 
-// A pixel joins the first part that it suits, or else the last.
-void sort_pixel(inout Tile tile, Receiver pixel, int x, int y) {
-    uvec2 bit = uvec2(y < 4, y >= 4) << 8 * (y & 3) + x;
-    bool left = pixel.exists;
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
-        bool joins = left && (i + 1u == PARTS || suits(tile.parts[i], pixel));
-        if (joins) include(tile.parts[i], pixel, bit);
-        left = left && !joins;
+void store(uint tile, uint number, Part part) {
+    part.spread_normal = sqrt(part.spread_normal);
+    tiles[tile].parts[number] = part;
+}
+
+// Makes the first part and the links. Gives a bit for each pixel that is left for the other parts.
+uvec2 first_pass(uint tile, ivec2 origin) {
+    Part part = NO_PIXELS;
+    uvec2 left = uvec2(0u), along_rows = uvec2(0u), along_columns = uvec2(0u);
+    // The middle pixel is the best anchor.
+    const uint MIDDLE = TILE / 2u;
+    Receiver middle = receiver_at(origin + int(MIDDLE));
+    if (middle.exists) include(part, middle, MIDDLE * TILE + MIDDLE);
+    [[dont_unroll]] for (int first = 0; first < TILE; first += STRIP) {
+        Receiver row[STRIP];
+        [[unroll]] for (int i = 0; i < STRIP; ++i) row[i] = receiver_at(origin + ivec2(first + i, 0));
+        [[dont_unroll]] for (int y = 0; y < TILE; ++y) {
+            [[unroll]] for (int i = 0; i < STRIP; ++i) {
+                uint x = first + i, within = y * TILE + x;
+                if (row[i].exists && suits(part, row[i])) include(part, row[i], within);
+                else left |= row[i].exists ? bit_of(within) : uvec2(0u);
+                Receiver right = i + 1 < STRIP ? row[(i + 1) % STRIP] : receiver_at(origin + ivec2(x + 1u, y));
+                along_rows |= on_one_surface(row[i], right) ? bit_of(within) : uvec2(0u);
+                Receiver below = receiver_at(origin + ivec2(x, y + 1));
+                along_columns |= on_one_surface(row[i], below) ? bit_of(x * TILE + y) : uvec2(0u);
+                row[i] = below;
+            }
+        }
     }
+    store(tile, 0u, part);
+    tiles[tile].links = uint[](along_rows.x, along_rows.y, along_columns.x, along_columns.y);
+    return left;
 }
 
 void main() {
     uvec2 position = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(position, view.tiles))) return;
-    ivec2 origin = ivec2(position * TILE);
-    Tile tile;
-    tile.links = uint[](0u, 0u, 0u, 0u);
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
-        tile.parts[i] = Part(vec3(HUGE), vec3(-HUGE), vec3(0.0), vec3(0.0), 0.0, 0.0, 0u, uvec2(0u));
-    }
-    // A part's first pixel is its anchor, and the middle one suits that best.
-    const int MIDDLE = int(TILE / 2u);
-    sort_pixel(tile, receiver_at(origin + MIDDLE), MIDDLE, MIDDLE);
-    Receiver row[TILE];
-    [[unroll]] for (int x = 0; x < TILE; ++x) row[x] = receiver_at(origin + ivec2(x, 0));
-    [[dont_unroll]] for (int y = 0; y < TILE; ++y) {
-        Receiver beyond = receiver_at(origin + ivec2(TILE, y));
-        uint along_row = 0u;
-        [[unroll]] for (int x = 0; x < TILE; ++x) {
-            Receiver below = receiver_at(origin + ivec2(x, y + 1));
-            sort_pixel(tile, row[x], x, y);
-            along_row |= uint(on_one_surface(row[x], x + 1 < TILE ? row[(x + 1) % TILE] : beyond)) << x;
-            tile.links[2 + x / 4] |= uint(on_one_surface(row[x], below)) << (8 * (x % 4) + y);
-            row[x] = below;
+    uint tile = position.y * view.tiles.x + position.x;
+    uvec2 left = first_pass(tile, ivec2(position * TILE));
+    // A pixel joins the first part that it suits, or else the last.
+    [[dont_unroll]] for (uint number = 1u; number < PARTS; ++number) {
+        Part part = NO_PIXELS;
+        for (uvec2 untried = left; untried != uvec2(0u);) {
+            uint within = first_member(untried);
+            untried ^= bit_of(within);
+            Receiver pixel = receiver_at(ivec2(position * TILE + uvec2(within % TILE, within / TILE)));
+            if (number + 1u == PARTS || suits(part, pixel)) include(part, pixel, within);
         }
-        tile.links[0] |= y < 4 ? along_row << 8 * (y & 3) : 0u;
-        tile.links[1] |= y < 4 ? 0u : along_row << 8 * (y & 3);
+        left ^= part.members;
+        store(tile, number, part);
     }
-    [[unroll]] for (uint i = 0u; i < PARTS; ++i) tile.parts[i].spread_normal = sqrt(tile.parts[i].spread_normal);
-    tiles[position.y * view.tiles.x + position.x] = tile;
 }

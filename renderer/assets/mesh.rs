@@ -10,8 +10,9 @@ use super::pages::{Amount, INDEX_BYTES, Page, PageId, Pages, Room};
 use super::poses::Deformers;
 use super::vertex::Attributes;
 use crate::error::Result;
-use crate::gpu::{Buffer, DrawCommand, Fate, Frame, Geometry, Span};
+use crate::gpu::{Buffer, Fate, Frame, Geometry, Span};
 use crate::scene::{Mesh, MeshId, Scene, Stamp};
+use crate::shaders::DrawCommand;
 
 pub(super) struct GpuMesh {
     pub stamp: Stamp,
@@ -131,7 +132,7 @@ impl Meshes {
             index_count: primitives.len() as u32 * corners,
             instance_count: placements.len() as u32,
             first_index: (self.pages[room.page].offsets_of(room)[2] / INDEX_BYTES) as u32 + primitives.start * corners,
-            first_vertex: room.vertices.start as i32,
+            first_vertex: room.vertices.start,
             first_instance: placements.start,
         }
     }

@@ -1,18 +1,24 @@
 //! The device's copy of a scene's meshes, textures and materials.
 
+mod catalogue;
+mod clusters;
 mod material;
 mod mesh;
 mod pages;
 mod poses;
 mod vertex;
 
+use std::ops::Range;
+
+pub(crate) use catalogue::{Catalogue, Kind};
+pub(crate) use clusters::Clusters;
 pub(crate) use material::Materials;
 use mesh::Meshes;
+pub(crate) use pages::PageId;
 use poses::Poses;
-pub(crate) use vertex::{CasterPlacement, Placement};
 
 use crate::error::{Error, Result};
-use crate::gpu::{Fate, Frame, Geometry, Gpu, PassKind};
+use crate::gpu::{Fate, Frame, Gpu, PassKind, RasterPass, Written};
 use crate::scene::{InstanceId, MeshId, Scene, Stamp};
 
 /// How much [`Assets::upload_batch`] stages: enough to hide the cost of a submission.
@@ -23,6 +29,8 @@ const BATCH_BYTES: usize = 16 << 20;
 pub struct Assets {
     pub(crate) meshes: Meshes,
     pub(crate) materials: Materials,
+    /// `None` before the first update, and after one that failed.
+    clusters: Option<Clusters>,
     /// `None` unless some mesh can be posed.
     poses: Option<Poses>,
     /// When the scene's meshes, textures and materials had last changed, and the frame that uploaded that.
@@ -38,7 +46,31 @@ pub struct Uploaded<'a> {
     pub(crate) assets: &'a Assets,
 }
 
-impl Uploaded<'_> {
+impl<'a> Uploaded<'a> {
+    pub(crate) fn clusters(self) -> &'a Clusters {
+        self.assets.clusters.as_ref().expect("they were updated")
+    }
+
+    /// Draws commands from the page of `mesh`, or from the vertices of an instance that poses it. Under a debugger they
+    /// are labelled with the mesh's name, so they should all be of that mesh.
+    pub(crate) fn draw(
+        self,
+        pass: &mut RasterPass,
+        mesh: MeshId,
+        posed: Option<InstanceId>,
+        written: Written,
+        commands: Range<usize>,
+    ) {
+        let posed = posed.map(|id| self.assets.poses.as_ref().expect("a pose fits its mesh").vertices(id));
+        pass.bind_geometry(self.assets.meshes.geometry(mesh, posed), written.placements);
+        if pass.is_debugged() {
+            let label = format!("mesh {}", self.scene.meshes[mesh].data().name);
+            pass.labelled(label.trim_end(), |pass| pass.draw_indirect(written.commands, commands));
+        } else {
+            pass.draw_indirect(written.commands, commands);
+        }
+    }
+
     /// Refuses a frame of another device, or any frame if the upload was abandoned and so left the buffers unwritten.
     pub(crate) fn check(&self, frame: &Frame) -> Result<()> {
         let (gpu, fate) = self.assets.last.as_ref().expect("they were updated");
@@ -51,7 +83,8 @@ impl Uploaded<'_> {
 
 impl Assets {
     pub(crate) fn for_surfaces() -> Self {
-        Self { meshes: Meshes::default(), materials: Materials::default(), poses: None, seen: None, last: None }
+        let (meshes, materials) = Default::default();
+        Self { meshes, materials, clusters: None, poses: None, seen: None, last: None }
     }
 
     /// For casting shadows alone. Of the textures, it holds only those that make holes.
@@ -70,6 +103,7 @@ impl Assets {
         if let Some(poses) = &mut self.poses {
             poses.update(frame, scene, &self.meshes)?;
         }
+        self.clusters = Some(Clusters::update(self.clusters.take(), frame, scene, &self.meshes)?);
         Ok(Uploaded { scene, assets: self })
     }
 
@@ -89,12 +123,6 @@ impl Assets {
         self.last.iter().try_for_each(|(gpu, _)| frame.admit("uploaded scene", gpu))?;
         self.last = Some((frame.gpu.clone(), frame.fate()));
         Ok(())
-    }
-
-    /// What a draw of a mesh reads, or of an instance that poses it.
-    pub(crate) fn geometry(&self, mesh: MeshId, posed: Option<InstanceId>) -> Geometry {
-        let posed = posed.map(|id| self.poses.as_ref().expect("a pose fits its mesh").vertices(id));
-        self.meshes.geometry(mesh, posed)
     }
 
     fn is_current(&self, scene: &Scene) -> bool {

@@ -4,11 +4,11 @@ use std::mem::offset_of;
 
 use ash::vk::{Format, VertexInputRate};
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 
 use crate::gpu::Stream;
 use crate::scene::MeshData;
-use crate::shaders::PoseParams;
+use crate::shaders::{CasterPlacement, Placement, PoseParams};
 
 pub(super) const POSITION_BYTES: u64 = size_of::<Vec3>() as u64;
 pub(super) const ATTRIBUTE_BYTES: u64 = size_of::<Attributes>() as u64;
@@ -43,19 +43,6 @@ impl Attributes {
     }
 }
 
-fn rows_of(transform: Affine3A) -> [[f32; 4]; 3] {
-    let transposed = Mat4::from(transform).transpose();
-    [transposed.x_axis, transposed.y_axis, transposed.z_axis].map(Vec4::into)
-}
-
-/// An instance, as the camera sees it.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Placement {
-    rows: [[f32; 4]; 3],
-    receives: f32,
-}
-
 impl Placement {
     pub const STREAMS: &[Stream<'static>] = &streams::<Self>(
         &[(1, VEC4, 0), (2, VEC4, 16), (3, VEC4, 32), (8, Format::R32_SFLOAT, offset_of!(Self, receives))],
@@ -63,22 +50,10 @@ impl Placement {
     );
 
     pub fn new(relative_from_object: Affine3A, receives: bool) -> Self {
-        Self { rows: rows_of(relative_from_object), receives: f32::from(receives) }
+        let transposed = Mat4::from(relative_from_object).transpose();
+        let rows = [transposed.x_axis, transposed.y_axis, transposed.z_axis].map(Vec4::into);
+        Self { rows, receives: f32::from(receives) }
     }
-}
-
-/// An instance, as one shadow face sees it. It says all that `include/caster.glsl` needs of the face, so that one draw
-/// can serve many faces.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct CasterPlacement {
-    rows: [[f32; 4]; 3],
-    /// The middle of the face's region and half of its side, in texels. The fourth is unused.
-    region: [u16; 4],
-    /// For a sun, the negated distance of the point light that stands for it.
-    near_m: f32,
-    /// The face's place among the pass's `CasterFace` records.
-    face: u32,
 }
 
 impl CasterPlacement {
@@ -92,16 +67,6 @@ impl CasterPlacement {
     ];
     pub const SOLID_STREAMS: &[Stream<'static>] = streams::<Self>(Self::ATTRIBUTES.split_at(5).0, &[]).split_at(2).0;
     pub const CUTOUT_STREAMS: &[Stream<'static>] = &streams::<Self>(&Self::ATTRIBUTES, ATTRIBUTES.split_at(2).0);
-
-    /// One that still lacks its transform.
-    pub fn in_face(face: u32, middle: UVec2, half_side: u32, near_m: f32) -> Self {
-        let region = [middle.x, middle.y, half_side, 0].map(|texels| texels as u16);
-        Self { rows: Default::default(), region, near_m, face }
-    }
-
-    pub fn with(self, face_from_object: Affine3A) -> Self {
-        Self { rows: rows_of(face_from_object), ..self }
-    }
 }
 
 /// A location, a format and an offset.

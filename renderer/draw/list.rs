@@ -8,10 +8,10 @@ use foldhash::HashMap;
 
 use crate::assets::Uploaded;
 use crate::error::Result;
-use crate::gpu::{DrawCommand, RasterPass};
+use crate::gpu::{RasterPass, Written};
 use crate::scene::{InstanceId, MeshId};
 
-/// Consecutive primitives of a mesh. Those past the mesh's own are the triangles of its proxy.
+/// Consecutive primitives of a mesh.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Run {
     pub mesh: MeshId,
@@ -24,13 +24,6 @@ pub(crate) struct Run {
 impl Run {
     pub fn new(mesh: MeshId, posed: Option<InstanceId>, primitives: Range<usize>) -> Self {
         Self { mesh, posed, first: primitives.start as u32, end: primitives.end as u32 }
-    }
-
-    /// Takes in a run of the same instance that goes on from this one. Returns whether `next` does.
-    pub fn join(&mut self, next: Self) -> bool {
-        let joins = self.end == next.first;
-        self.end = if joins { next.end } else { self.end };
-        joins
     }
 }
 
@@ -66,27 +59,14 @@ impl<K: Copy + Ord + Hash, P: Pod> DrawList<K, P> {
         self.placements.push((number, placement));
     }
 
-    /// How many placements there are.
-    pub fn len(&self) -> usize {
-        self.placements.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
-    }
-
-    pub fn primitive_count(&self) -> u64 {
-        self.groups.iter().map(|group| u64::from(group.run.end - group.run.first) * u64::from(group.placements)).sum()
-    }
-
     /// Draws it all, with one command for each state and page of geometry. `set_state` binds what a key stands for.
-    /// Under a debugger each run is a draw of its own, labelled with its mesh's name.
     pub fn record(
         self,
         pass: &mut RasterPass,
-        Uploaded { scene, assets }: Uploaded,
+        world: Uploaded,
         mut set_state: impl FnMut(&mut RasterPass, K) -> Result<()>,
     ) -> Result<()> {
+        let assets = world.assets;
         let state_of = |group: &Group<K>| (group.key, assets.meshes.page_of(group.run.mesh), group.run.posed);
         let mut order = Vec::from_iter(self.groups.iter().zip(0..).map(|(group, at)| (state_of(group), group.run, at)));
         order.sort_unstable();
@@ -104,20 +84,19 @@ impl<K: Copy + Ord + Hash, P: Pod> DrawList<K, P> {
             }
         })?;
         let (indirect, mut drawn, mut state) = (pass.upload(&commands)?, 0, None);
-        for alike in order.chunk_by(|a, b| a.0 == b.0) {
+        let is_debugged = pass.is_debugged();
+        for alike in order.chunk_by(|a, b| a.0 == b.0 && (!is_debugged || a.1.mesh == b.1.mesh)) {
             let ((key, ..), run, _) = alike[0];
             if state.replace(key) != Some(key) {
                 set_state(pass, key)?;
             }
-            pass.bind_geometry(assets.geometry(run.mesh, run.posed), placements);
-            if pass.is_debugged() {
-                for ((_, run, _), command) in alike.iter().zip(&commands[drawn..]) {
-                    let name = &scene.meshes[run.mesh].data().name;
-                    pass.labelled(format!("mesh {name}").trim_end(), |pass| pass.draw(command));
-                }
-            } else {
-                pass.draw_indirect(indirect.from((drawn * size_of::<DrawCommand>()) as u64), alike.len());
-            }
+            world.draw(
+                pass,
+                run.mesh,
+                run.posed,
+                Written { commands: indirect, placements },
+                drawn..drawn + alike.len(),
+            );
             drawn += alike.len();
         }
         Ok(())

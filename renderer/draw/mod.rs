@@ -1,9 +1,13 @@
-//! From a scene to draws: what the camera may see, what section planes remove, and gathering what is left into a few
-//! indirect draws. The camera's passes and the shadow faces share it.
+//! The CPU's part in turning a scene into draws. It culls opaque instances in batches, and leaves their clusters to the
+//! device. Only blended surfaces, which must be sorted, and picking go piece by piece.
 
+mod batches;
 mod cuts;
 mod list;
-mod visible;
+mod pieces;
+mod sight;
 
+pub(crate) use batches::Candidates;
 pub(crate) use list::{DrawList, Run};
-pub(crate) use visible::{Piece, SurfaceKey, Visible, visit_pieces};
+pub(crate) use pieces::{Piece, SurfaceKey};
+pub(crate) use sight::Sight;

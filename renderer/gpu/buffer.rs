@@ -62,7 +62,8 @@ impl Buffer {
     /// Replaces the buffer, and loses its contents, unless it holds `count` values already.
     pub fn reserve<T>(&mut self, gpu: &Gpu, name: &str, count: usize) -> Result<()> {
         if count > self.capacity::<T>() {
-            *self = Self::new::<T>(gpu, name, count.next_power_of_two())?;
+            let most = gpu.limits().max_storage_buffer_range as usize / size_of::<T>();
+            *self = Self::new::<T>(gpu, name, count.next_power_of_two().min(most).max(count))?;
         }
         Ok(())
     }

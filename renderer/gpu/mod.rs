@@ -50,10 +50,11 @@ pub(crate) use frame::Groups;
 pub use host::{Handles, HostDevice};
 pub use image::{HostImage, Image};
 pub(crate) use image::{ImageSpec, Sampler};
+pub(crate) use lock::lock;
 pub use overlay::Depth;
 pub(crate) use pipeline::{Binding, Layout, LazyPipeline, Pipeline, RasterSpec, Shader, Stream};
 pub(crate) use queue::Queue;
-pub(crate) use raster::{Bound, DrawCommand, Geometry, Load, RasterPass, Sides};
+pub(crate) use raster::{Bound, Geometry, Load, RasterPass, Sides, Written};
 #[cfg(feature = "shader-compiler")]
 pub use recompile::Shaders;
 pub use requirements::Requirements;

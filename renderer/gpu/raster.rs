@@ -1,7 +1,9 @@
 //! Raster passes. They read only uploads and sealed resources, so no barrier falls inside one.
 
+use std::ops::Range;
+
 use ash::vk::{self, AttachmentLoadOp as LoadOp};
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
 
 use super::access::Access;
 use super::buffer::Span;
@@ -11,9 +13,10 @@ use super::image::Image;
 use super::pipeline::Pipeline;
 use super::timer::PassKind;
 use crate::error::Result;
+use crate::shaders::DrawCommand;
 use crate::space::Rect;
 
-/// What the depth attachment starts with.
+/// What the attachments start with. `Clear` leaves the colours undefined.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Load {
     Clear,
@@ -40,15 +43,11 @@ pub(crate) struct Geometry {
     pub indices: Span,
 }
 
-/// `VkDrawIndexedIndirectCommand`, as plain data.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct DrawCommand {
-    pub index_count: u32,
-    pub instance_count: u32,
-    pub first_index: u32,
-    pub first_vertex: i32,
-    pub first_instance: u32,
+/// Indirect commands that are ready to draw, and the placements that their instances number.
+#[derive(Clone, Copy)]
+pub(crate) struct Written {
+    pub commands: Span,
+    pub placements: Span,
 }
 
 /// What a pass draws into, and what each starts with.
@@ -75,7 +74,7 @@ fn rect_2d(rect: Rect) -> vk::Rect2D {
 }
 
 impl<'f> Frame<'f> {
-    /// A pass that draws into images of one size. The colours start undefined.
+    /// A pass that draws into images of one size.
     pub(crate) fn raster<T>(
         &mut self,
         name: &'static str,
@@ -84,8 +83,9 @@ impl<'f> Frame<'f> {
         load: Load,
         draw: impl FnOnce(&mut RasterPass<'_, 'f>) -> Result<T>,
     ) -> Result<T> {
-        let load = if load == Load::Clear { LoadOp::CLEAR } else { LoadOp::LOAD };
-        self.draw_into(name, Attachments { colors, color_load: LoadOp::DONT_CARE, depth, depth_load: load }, draw)
+        let (color_load, depth_load) =
+            if load == Load::Clear { (LoadOp::DONT_CARE, LoadOp::CLEAR) } else { (LoadOp::LOAD, LoadOp::LOAD) };
+        self.draw_into(name, Attachments { colors, color_load, depth, depth_load }, draw)
     }
 
     /// A pass that blends into images which start at 0, in front of the depth that is there.
@@ -300,31 +300,15 @@ impl RasterPass<'_, '_> {
         }
     }
 
-    /// The command must keep within the bound geometry and placements.
-    pub fn draw(&mut self, command: &DrawCommand) {
-        let DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance } = *command;
-        let commands = &self.frame.commands;
-        // SAFETY: `Meshes::command` checks the range, and a mesh's indices are checked when it is made.
-        unsafe {
-            commands.next().cmd_draw_indexed(
-                commands.raw,
-                index_count,
-                instance_count,
-                first_index,
-                first_vertex,
-                first_instance,
-            )
-        };
-    }
-
-    /// The same for the first `count` commands of an upload.
-    pub fn draw_indirect(&mut self, commands: Span, count: usize) {
+    /// Draws some of the commands in a span. They must keep within the bound geometry and placements.
+    pub fn draw_indirect(&mut self, commands: Span, which: Range<usize>) {
         let (stride, most) = (size_of::<DrawCommand>(), self.frame.gpu.limits().max_draw_indirect_count as usize);
-        assert!((count * stride) as u64 <= commands.size, "the commands were uploaded");
-        for first in (0..count).step_by(most) {
+        assert!((which.end * stride) as u64 <= commands.size, "the commands lie in their span");
+        for first in which.clone().step_by(most) {
             let offset = commands.offset + (first * stride) as u64;
-            let count = (count - first).min(most) as u32;
-            // SAFETY: as for `draw`, and the count is within the device's limit.
+            let count = (which.end - first).min(most) as u32;
+            // SAFETY: `Meshes::command` checks each range of indices, a mesh's indices are checked when it is made, and
+            // the count is within the device's limit.
             unsafe {
                 self.frame.commands.next().cmd_draw_indexed_indirect(
                     self.frame.commands.raw,

@@ -12,6 +12,7 @@ use super::buffer::{Buffer, Span};
 use super::descriptors::Resource;
 use super::frame::Frame;
 use super::image::{Image, extent, offset};
+use super::raster::Written;
 use crate::error::Result;
 use crate::space::Rect;
 
@@ -62,6 +63,25 @@ impl Frame<'_> {
     pub(crate) fn seal_geometry<'b>(&mut self, buffers: impl IntoIterator<Item = &'b Buffer>) {
         buffers.into_iter().for_each(|buffer| self.use_buffer(buffer, Access::GEOMETRY));
         self.barrier();
+    }
+
+    /// Lets draws read the commands and the placements that a dispatch wrote.
+    pub(crate) fn seal_draws(&mut self, commands: &Buffer, placements: &Buffer) -> Written {
+        self.use_buffer(commands, Access::INDIRECT);
+        self.seal_geometry([placements]);
+        Written { commands: commands.whole(), placements: placements.whole() }
+    }
+
+    /// Overwrites the values at some places of a buffer, which are distinct.
+    pub(crate) fn write_at<T: Pod>(&mut self, buffer: &Buffer, values: &[(usize, T)]) -> Result<()> {
+        if values.is_empty() {
+            return Ok(());
+        }
+        let fill = |staged: &mut [T]| staged.iter_mut().zip(values).for_each(|(staged, (_, value))| *staged = *value);
+        let (staged, size) = (self.upload_with(values.len(), fill)?, size_of::<T>() as u64);
+        let copy = |(from, &(to, _)): (u64, &(usize, T))| (staged.from(from * size).split_at(size).0, to as u64 * size);
+        self.scatter(buffer, &Vec::from_iter((0..).zip(values).map(copy)));
+        Ok(())
     }
 
     /// The same resources, for fragment shaders to read until they are next put to another use.

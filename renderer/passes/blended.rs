@@ -2,12 +2,12 @@
 
 use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
 use super::{EnvironmentPass, Layers, Shadowed};
-use crate::assets::{Placement, Uploaded};
+use crate::assets::Uploaded;
 use crate::draw::{DrawList, Piece, SurfaceKey};
 use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Groups, Image, LazyPipeline, Pipeline, RasterSpec, Sides};
 use crate::scene::Viewpoint;
-use crate::shaders::{self, BlendedLightsParams, BlendedParams, MAX_LIGHTS, slot};
+use crate::shaders::{self, BlendedLightsParams, BlendedParams, MAX_LIGHTS, Placement, slot};
 use crate::space::Aabb;
 
 /// Beyond this many words of light bits, pieces share their boxes.

@@ -3,12 +3,12 @@
 use ash::vk::{Format, ImageUsageFlags};
 use glam::UVec2;
 
-use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
-use crate::assets::{Placement, Uploaded};
-use crate::draw::{DrawList, SurfaceKey};
+use super::cull::{CullBuffers, CullPass};
+use super::surfaces::{Prepared, SurfacePipelines, Surfaces, surface_spec};
+use crate::assets::Uploaded;
+use crate::draw::{Candidates, Sight};
 use crate::error::Result;
 use crate::gpu::{Frame, Gpu, Image, ImageSpec, Load, RasterSpec, Resource};
-use crate::scene::Viewpoint;
 use crate::shaders::{GBUFFER_EXACT_FRAG, GBUFFER_FRAG, GBufferParams, slot};
 use crate::shadow::Mask;
 
@@ -65,29 +65,47 @@ impl<'a> Shadowed<'a> {
     }
 }
 
-/// Its pipelines that leave emission out, then those that write it.
-#[derive(Default)]
-pub(crate) struct GBufferPass([SurfacePipelines; 2]);
+pub(crate) struct GBufferPass {
+    cull: CullPass,
+    /// Those that leave emission out, then those that write it.
+    pipelines: [SurfacePipelines; 2],
+}
 
 impl GBufferPass {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { cull: CullPass::new(gpu)?, pipelines: Default::default() })
+    }
+
     pub fn record(
         &self,
         frame: &mut Frame,
         world: Uploaded,
-        viewpoint: &Viewpoint,
-        surfaces: DrawList<SurfaceKey, Placement>,
+        sight: &Sight,
+        candidates: &Candidates,
+        buffers: &mut CullBuffers,
         target: &GBuffer,
     ) -> Result<()> {
-        let emits = world.scene.emits();
+        let (emits, viewpoint) = (world.scene.emits(), sight.viewpoint);
         let colors = [&target.color, &target.normal, &target.emission, &target.receiver];
-        let (gpu, pipelines) = (frame.gpu, &self.0[usize::from(emits)]);
+        let (gpu, pipelines) = (frame.gpu, &self.pipelines[usize::from(emits)]);
         let fragment = Some(if gpu.has_coarse_raster() { &GBUFFER_EXACT_FRAG } else { &GBUFFER_FRAG });
         let spec = RasterSpec { fragment, colors: &FORMATS, unwritten: (!emits).then_some(EMISSION), ..surface_spec() };
         let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
         let params = GBufferParams { clip_from_relative, size: viewpoint.size.as_vec2() };
-        frame.raster("gbuffer", &colors, &target.depth, Load::Clear, |pass| {
-            Surfaces { gpu, world, viewpoint, pipelines, spec, resources: &[] }
-                .draw(pass, surfaces, |key| (key, params))
-        })
+        let (surfaces, mut materials) =
+            (Surfaces { gpu, world, viewpoint, pipelines, spec, resources: &[] }, Prepared::new());
+        let mut draw = |frame: &mut Frame, name, load, written| {
+            frame.raster(name, &colors, &target.depth, load, |pass| {
+                let mut set_state = surfaces.begin(pass, &mut materials)?;
+                candidates.draws.iter().try_for_each(|draw| {
+                    set_state(pass, draw.key, params)?;
+                    world.draw(pass, draw.mesh, draw.posed, written, draw.candidates.clone());
+                    Ok(())
+                })
+            })
+        };
+        let (culling, early) = self.cull.begin(frame, world, sight, candidates, buffers)?;
+        draw(frame, "gbuffer", Load::Clear, early)?;
+        culling.finish(frame, &target.depth)?.map_or(Ok(()), |late| draw(frame, "late gbuffer", Load::Keep, late))
     }
 }

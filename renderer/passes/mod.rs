@@ -3,6 +3,7 @@
 mod antialias;
 mod blended;
 mod composite;
+mod cull;
 mod debug_view;
 mod environment;
 mod gbuffer;
@@ -15,6 +16,7 @@ mod tonemap;
 pub(crate) use antialias::Antialias;
 pub(crate) use blended::{BlendedPass, Lit};
 pub(crate) use composite::{Composite, Layers};
+pub(crate) use cull::CullBuffers;
 pub use debug_view::DebugView;
 pub(crate) use debug_view::debug_view;
 pub(crate) use environment::EnvironmentPass;

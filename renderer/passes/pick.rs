@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::surfaces::{SurfacePipelines, Surfaces, surface_spec};
 use crate::assets::Uploaded;
-use crate::draw::{DrawList, visit_pieces};
+use crate::draw::{DrawList, Sight};
 use crate::error::Result;
 use crate::gpu::{Frame, Image, ImageSpec, Load, Pending, RasterSpec};
 use crate::scene::{InstanceId, Viewpoint};
@@ -43,9 +43,9 @@ impl Pick {
         let depth = Image::new(gpu, "pick depth", ImageSpec::depth(UVec2::ONE))?;
 
         let (mut surfaces, mut drawn) = (DrawList::default(), Vec::new());
-        visit_pieces(world.scene, &viewpoint, |piece| {
-            surfaces.add((piece.key, piece.instance), piece.run, piece.placement)
-        });
+        for piece in Sight::new(world.scene, &world.scene.index(), &viewpoint).pieces() {
+            surfaces.add((piece.key, piece.instance), piece.run, piece.placement);
+        }
         let clip_from_relative = viewpoint.clip_from_relative.as_mat4().to_cols_array();
         frame.raster("pick", &[&numbers], &depth, Load::Clear, |pass| {
             let one_pixel = Surfaces { gpu, world, viewpoint: &viewpoint, pipelines: &self.0, spec, resources: &[] };

@@ -7,12 +7,12 @@ use std::hash::Hash;
 use bytemuck::{Pod, bytes_of};
 use glam::UVec2;
 
-use crate::assets::{Placement, Uploaded};
+use crate::assets::Uploaded;
 use crate::draw::{DrawList, SurfaceKey};
 use crate::error::Result;
-use crate::gpu::{Gpu, LazyPipeline, Pipeline, RasterPass, RasterSpec, Resource};
-use crate::scene::Viewpoint;
-use crate::shaders::{Cuts, GBUFFER_VERT, slot};
+use crate::gpu::{Bound, Gpu, LazyPipeline, Pipeline, RasterPass, RasterSpec, Resource};
+use crate::scene::{MaterialId, Viewpoint};
+use crate::shaders::{Cuts, GBUFFER_VERT, Placement, slot};
 use crate::space::Rect;
 
 /// What every pass of surfaces starts its pipelines from.
@@ -36,25 +36,25 @@ pub(super) struct Surfaces<'a> {
     pub resources: &'a [(u32, Resource<'a>)],
 }
 
-impl Surfaces<'_> {
-    /// `start` is called once for each key, in order, and gives its state and its push constants.
-    pub fn draw<K: Copy + Ord + Hash, P: Pod>(
-        &self,
+/// Each material's descriptors, which all the pipelines of a pass can bind.
+pub(super) type Prepared = HashMap<MaterialId, Bound>;
+
+impl<'a> Surfaces<'a> {
+    /// Starts a rendering. Gives the function that sets a draw's state and its push constants.
+    pub fn begin<'s, P: Pod>(
+        &'s self,
         pass: &mut RasterPass,
-        list: DrawList<K, Placement>,
-        mut start: impl FnMut(K) -> (SurfaceKey, P),
-    ) -> Result<()> {
+        materials: &'s mut Prepared,
+    ) -> Result<impl FnMut(&mut RasterPass, SurfaceKey, P) -> Result<()> + use<'a, 's, P>> {
         let Uploaded { scene, assets } = self.world;
         let cuts = pass.upload(&[Cuts::around(scene, self.viewpoint.eye, f64::INFINITY)])?;
-        let shared = [self.resources, &[(slot::SECTIONS, cuts.into())]].concat();
+        let (shared, mut pushed) = ([self.resources, &[(slot::SECTIONS, cuts.into())]].concat(), None);
+        let (gpu, pipelines, spec) = (self.gpu, self.pipelines, self.spec);
         pass.viewport(Rect::at(UVec2::ZERO, self.viewpoint.size));
-        let (mut materials, mut pushed) = (HashMap::new(), None);
-        list.record(pass, self.world, |pass, key| {
-            let (key, params) = start(key);
-            let spec = RasterSpec { topology: key.topology, trims: key.discards, ..self.spec };
-            let lazy = &self.pipelines.0[key.topology as usize][usize::from(key.discards)];
-            let (pipeline, material) =
-                (lazy.get(|| Pipeline::raster(self.gpu, &spec))?, &scene.materials[key.material]);
+        Ok(move |pass: &mut RasterPass, key: SurfaceKey, params: P| {
+            let spec = RasterSpec { topology: key.topology, trims: key.discards, ..spec };
+            let lazy = &pipelines.0[key.topology as usize][usize::from(key.discards)];
+            let (pipeline, material) = (lazy.get(|| Pipeline::raster(gpu, &spec))?, &scene.materials[key.material]);
             let bound = match materials.entry(key.material) {
                 Entry::Occupied(entry) => *entry.get(),
                 Entry::Vacant(entry) => {
@@ -67,6 +67,21 @@ impl Surfaces<'_> {
             }
             pass.sides(key.sides, key.mirrored);
             Ok(())
+        })
+    }
+
+    /// `start` is called once for each key, in order, and gives its state and its push constants.
+    pub fn draw<K: Copy + Ord + Hash, P: Pod>(
+        &self,
+        pass: &mut RasterPass,
+        list: DrawList<K, Placement>,
+        mut start: impl FnMut(K) -> (SurfaceKey, P),
+    ) -> Result<()> {
+        let mut materials = Prepared::new();
+        let mut set_state = self.begin(pass, &mut materials)?;
+        list.record(pass, self.world, |pass, key| {
+            let (key, params) = start(key);
+            set_state(pass, key, params)
         })
     }
 }

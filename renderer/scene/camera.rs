@@ -124,6 +124,16 @@ impl Viewpoint {
         Self { clip_from_relative, size: UVec2::ONE, ..*self }
     }
 
+    /// The point that a perspective view is from, and its distance from the farthest corner of the near plane.
+    pub(crate) fn centre_and_near(&self) -> Option<(DVec3, f64)> {
+        let (relative_from_clip, near) = (self.clip_from_relative.inverse(), f64::from(1.0 - self.far_depth));
+        let centre = relative_from_clip.z_axis.truncate() / relative_from_clip.z_axis.w;
+        let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)].map(|(x, y)| DVec3::new(x, y, near));
+        let reach_m = corners.map(|at| relative_from_clip.project_point3(at).distance(centre)).into_iter();
+        let is_perspective = self.clip_from_relative.row(3).truncate() != DVec3::ZERO;
+        is_perspective.then(|| (self.eye + centre, reach_m.fold(0.0, f64::max)))
+    }
+
     pub(crate) fn frustum(&self) -> Frustum {
         Frustum::new(self.eye, self.clip_from_relative)
     }

@@ -15,10 +15,12 @@ mod pose;
 mod proxy;
 mod reorder;
 mod section;
+mod sheet;
 mod solid;
 mod store;
 mod studio;
 mod texture;
+mod walls;
 
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -26,7 +28,7 @@ use glam::Vec3;
 
 pub use camera::{Camera, Projection, Viewpoint};
 pub use environment::Environment;
-pub(crate) use index::SceneIndex;
+pub(crate) use index::{Placed, SceneIndex};
 pub use instance::Instance;
 pub(crate) use instance::WORLD_LIMIT;
 pub use light::{Light, LightKind, SpotFalloff};
@@ -39,6 +41,7 @@ pub use section::Section;
 pub(crate) use store::Stamp;
 use store::Store;
 pub use texture::{Filter, Sampler, Texture, TextureRef, Wrap};
+pub(crate) use walls::{Screen, Walls};
 
 use crate::space::Aabb;
 
@@ -110,6 +113,7 @@ pub struct Scene {
     /// `None` until it is set.
     environment: Option<Option<Arc<Environment>>>,
     index: Mutex<Arc<SceneIndex>>,
+    identity: Stamp,
 }
 
 impl Default for Scene {
@@ -132,6 +136,7 @@ impl Scene {
             ambient: Vec3::ZERO,
             environment: None,
             index: Mutex::default(),
+            identity: Stamp::next(),
         }
     }
 
@@ -340,15 +345,39 @@ impl Scene {
         self.index().bounds()
     }
 
+    /// It differs from that of every other scene.
+    pub(crate) fn identity(&self) -> Stamp {
+        self.identity
+    }
+
+    /// It changes with any mesh, texture, material, instance or light.
+    pub(crate) fn state(&self) -> [Stamp; 6] {
+        let Self { identity, meshes, textures, materials, instances, lights, .. } = self;
+        [*identity, meshes.changed(), textures.changed(), materials.changed(), instances.changed(), lights.changed()]
+    }
+
     /// Whether any material gives off light.
     pub(crate) fn emits(&self) -> bool {
         self.materials.iter().any(|(_, material)| material.emissive != Vec3::ZERO)
     }
 
+    /// The instances that were added, changed or removed, or whose mesh changed, since the instances and the meshes had
+    /// these stamps. `None` if that is not known.
+    pub(crate) fn reshaped_since(&self, [instances, meshes]: [Stamp; 2]) -> Option<Vec<InstanceId>> {
+        let (mut ids, meshes) = (self.instances.changed_since(instances)?, self.meshes.changed_since(meshes)?);
+        if !meshes.is_empty() {
+            let users = self.instances().filter(|(_, instance)| meshes.binary_search(&instance.mesh).is_ok());
+            ids.extend(users.map(|(id, _)| id));
+            ids.sort_unstable();
+            ids.dedup();
+        }
+        Some(ids)
+    }
+
     /// Where the instances are now. It is brought up to date on the first call after a change.
     pub(crate) fn index(&self) -> Arc<SceneIndex> {
         let mut index = self.index.lock().expect("updating the index does not panic");
-        if index.stamp != self.instances.changed().max(self.meshes.changed()) {
+        if index.seen != [self.instances.changed(), self.meshes.changed()] {
             Arc::make_mut(&mut index).update(self);
         }
         Arc::clone(&index)

@@ -1,14 +1,16 @@
 //! A mesh's stand-ins: its triangles in chunks, each at several levels of detail. Every level uses the mesh's own
-//! vertices.
+//! vertices. The device knows a chunk as a shape.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::reorder::Renumbered;
+use super::sheet::Sheet;
 use super::{MeshData, Topology, solid};
-use crate::space::{Aabb, Bvh};
+use crate::space::Bvh;
 
 /// The most triangles in a chunk. Borders are never simplified, so chunks at different levels meet without cracks.
 pub(crate) const CHUNK_TRIANGLES: usize = 1024;
@@ -28,37 +30,23 @@ pub(crate) enum Keeps {
 }
 
 #[derive(Clone, Debug)]
-struct Level {
+pub(crate) struct Level {
     /// How far the surface has moved, in the mesh's units.
-    error: f32,
+    pub error: f32,
     /// Counted on from the mesh's own triangles.
-    triangles: Range<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Chunk {
-    /// The first of the mesh's own triangles that it stands for.
-    first: usize,
-    pub bounds: Aabb,
-    /// For each of [`Keeps`], from the finest.
-    levels: [Vec<Level>; 2],
-}
-
-impl Chunk {
-    /// The fewest triangles that stand for it within `error`, unless only the mesh's own do.
-    pub fn simplified(&self, keeps: Keeps, error: f32) -> Option<Range<usize>> {
-        let levels = &self.levels[keeps as usize];
-        Some(levels[..levels.partition_point(|level| level.error <= error)].last()?.triangles.clone())
-    }
+    pub triangles: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Proxy {
     /// On the device they follow the mesh's own.
     pub indices: Vec<u32>,
-    chunks: Vec<Chunk>,
+    /// For each chunk and each of [`Keeps`], the levels from the finest.
+    chunks: Vec<[Vec<Level>; 2]>,
     /// Whether a light outside it sees only front faces.
     pub is_solid: bool,
+    /// Few meshes are ever large enough in a view to be asked for them.
+    sheets: OnceLock<Vec<Sheet>>,
 }
 
 /// Each level's error and indices.
@@ -74,12 +62,12 @@ impl Proxy {
         let welded = Vec::from_iter(data.indices.iter().map(|&at| firsts[at as usize]));
         let mut proxy = Self { is_solid: solid::is_solid(welded.as_chunks().0, &data.positions), ..Self::default() };
         let mut made = Vec::new();
-        let add_chunk = |triangles: Range<usize>, bounds| {
+        let add_chunk = |triangles: Range<usize>, ()| {
             let corners = 3 * triangles.start..3 * triangles.end;
-            proxy.chunks.push(Chunk { first: triangles.start, bounds, levels: Default::default() });
+            proxy.chunks.push(Default::default());
             made.push([shape_levels(&welded[corners.clone()], data), surface_levels(&data.indices[corners], data)]);
         };
-        pieces.groups(CHUNK_TRIANGLES, |bounds| Some(*bounds), add_chunk);
+        pieces.groups(CHUNK_TRIANGLES, |_| Some(()), add_chunk);
         // Level by level, so that neighbours at one level are one run.
         for keeps in 0..2 {
             for depth in 0..made.iter().map(|made| made[keeps].len()).max().unwrap_or(0) {
@@ -87,16 +75,21 @@ impl Proxy {
                     let Some((error, indices)) = made[keeps].get(depth) else { continue };
                     let first = (data.indices.len() + proxy.indices.len()) / 3;
                     proxy.indices.extend(indices);
-                    chunk.levels[keeps].push(Level { error: *error, triangles: first..first + indices.len() / 3 });
+                    chunk[keeps].push(Level { error: *error, triangles: first..first + indices.len() / 3 });
                 }
             }
         }
         proxy
     }
 
-    /// The chunk that stands for one of the mesh's triangles, unless the proxy is empty.
-    pub fn chunk_of(&self, triangle: usize) -> Option<&Chunk> {
-        self.chunks[..self.chunks.partition_point(|chunk| chunk.first <= triangle)].last()
+    /// Those of a chunk, from the finest. An empty proxy has none.
+    pub fn levels(&self, chunk: usize, keeps: Keeps) -> &[Level] {
+        self.chunks.get(chunk).map_or(&[], |levels| &levels[keeps as usize])
+    }
+
+    /// The large flat parts of the mesh whose proxy it is. An empty proxy has none.
+    pub(super) fn sheets(&self, data: &MeshData) -> &[Sheet] {
+        self.sheets.get_or_init(|| if self.chunks.is_empty() { Vec::new() } else { Sheet::all_of(data) })
     }
 }
 
@@ -187,12 +180,14 @@ mod tests {
         let (mesh, mut rng) = (Mesh::new(shapes::sphere(1.0, 96)).unwrap(), fastrand::Rng::with_seed(1));
         let indices = [&mesh.data().indices[..], &mesh.proxy.indices].concat();
         let (mut edges, mut drawn) = (HashMap::new(), 0);
+        let mut numbers = 0..;
         mesh.pieces.groups(
             CHUNK_TRIANGLES,
             |_| Some(()),
             |chunk, ()| {
                 let error = 0.02 * rng.f32();
-                let simplified = mesh.proxy.chunk_of(chunk.start).unwrap().simplified(keeps, error);
+                let levels = mesh.proxy.levels(numbers.next().unwrap(), keeps);
+                let simplified = levels.iter().rfind(|level| level.error <= error).map(|level| level.triangles.clone());
                 for corners in &indices.as_chunks::<3>().0[simplified.unwrap_or(chunk)] {
                     let [a, b, c] = corners.map(|at| mesh.data().positions[at as usize]);
                     assert!(((a + b + c) / 3.0).length() > 1.0 - 2.0 * error - 0.002);

@@ -12,7 +12,7 @@ use super::{Result, SceneError};
 pub(crate) struct Stamp(u64);
 
 impl Stamp {
-    fn next() -> Self {
+    pub(super) fn next() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
@@ -30,16 +30,31 @@ pub(crate) struct Store<K: Key, T> {
     kind: &'static str,
     entries: SlotMap<K, Entry<T>>,
     changed: Stamp,
+    /// The latest changes, in order. The first is there only for its stamp.
+    journal: Vec<(Stamp, K)>,
 }
 
 impl<K: Key, T> Store<K, T> {
     pub(super) fn new(kind: &'static str) -> Self {
-        Self { kind, entries: SlotMap::with_key(), changed: Stamp::next() }
+        let changed = Stamp::next();
+        Self { kind, entries: SlotMap::with_key(), changed, journal: vec![(changed, K::null())] }
     }
 
     pub(super) fn insert(&mut self, value: T) -> K {
+        let id = self.entries.insert(Entry { value, stamp: Stamp::default(), users: 0 });
+        self.entries[id].stamp = self.note(id);
+        id
+    }
+
+    /// The journal keeps at least as many changes as there are values. With more, a reader may as well look at all.
+    fn note(&mut self, id: K) -> Stamp {
+        let kept = self.entries.len() + 1;
+        if self.journal.len() > 2 * kept {
+            self.journal.drain(..self.journal.len() - kept);
+        }
         self.changed = Stamp::next();
-        self.entries.insert(Entry { value, stamp: self.changed, users: 0 })
+        self.journal.push((self.changed, id));
+        self.changed
     }
 
     pub(super) fn replace(&mut self, id: K, value: T) -> Result<T> {
@@ -48,10 +63,9 @@ impl<K: Key, T> Store<K, T> {
 
     /// The value, which counts as changed.
     pub(super) fn change(&mut self, id: K) -> Result<&mut T> {
-        let entry = self.entries.get_mut(id).ok_or(SceneError::Missing(self.kind))?;
-        self.changed = Stamp::next();
-        entry.stamp = self.changed;
-        Ok(&mut entry.value)
+        self.get(id)?;
+        self.entries[id].stamp = self.note(id);
+        Ok(&mut self.entries[id].value)
     }
 
     pub(super) fn remove(&mut self, id: K) -> Result<T> {
@@ -59,7 +73,7 @@ impl<K: Key, T> Store<K, T> {
             return Err(SceneError::InUse { kind: self.kind, users });
         }
         let entry = self.entries.remove(id).ok_or(SceneError::Missing(self.kind))?;
-        self.changed = Stamp::next();
+        self.note(id);
         Ok(entry.value)
     }
 
@@ -96,6 +110,16 @@ impl<K: Key, T> Store<K, T> {
     /// When any value was last added, changed or removed.
     pub fn changed(&self) -> Stamp {
         self.changed
+    }
+
+    /// The values that were added, changed or removed since [`changed`](Self::changed) gave `seen`, each once. `None`
+    /// if that is too long ago, or was another store's.
+    pub fn changed_since(&self, seen: Stamp) -> Option<Vec<K>> {
+        let last_seen = self.journal.binary_search_by_key(&seen, |&(stamp, _)| stamp).ok()?;
+        let mut ids = Vec::from_iter(self.journal[last_seen + 1..].iter().map(|&(_, id)| id));
+        ids.sort_unstable();
+        ids.dedup();
+        Some(ids)
     }
 }
 

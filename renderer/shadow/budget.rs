@@ -1,12 +1,15 @@
 //! Dividing the memory budget between the atlas and the mask.
 
-use glam::UVec2;
+use std::sync::{Arc, Mutex};
+
+use glam::{UVec2, Vec2};
 
 use super::ShadowSettings;
+use super::plan::Decisions;
 use crate::error::{Limit, Result};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, lock};
 use crate::scene::Scene;
-use crate::shaders::{CELL, Cell, ENDLESS_M, Job, Pair, SQUARE, TILE, Tile, TileList, TileWork, Wanted};
+use crate::shaders::{CELL, Cell, CounterData, ENDLESS_M, Job, Pair, SQUARE, TILE, Tile, TileList, TileWork, Wanted};
 
 /// With a square's counts for every tile, which is the most that there can be.
 const TILE_BYTES: u64 =
@@ -20,9 +23,24 @@ const BLOCK_BYTES: u64 =
     (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<u32>()) as u64 + JOBS_PER_BLOCK * size_of::<Job>() as u64;
 /// The atlas, a cache of half its size, and every level of the pyramid.
 const TEXEL_BYTES: f64 = 4.0 + 2.07 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
-/// The mask is ample with room for this many lights on each tile, and a penumbra for this many of them. Each light
-/// without a range adds a light and half a penumbra.
-const AMPLE: (u64, u64) = (24, 4);
+/// Rows whose length is a power of two compete for the same lines of a cache, so they get this many more texels.
+pub(super) const ROW_PADDING: u32 = 16;
+/// The mask's share of the budget: the first if that gives every light a block in every tile, and otherwise the second.
+/// There are only two, so that resizing a window seldom replaces the atlas.
+const MASK_SHARES: [f64; 2] = [0.25, 0.55];
+/// The most of the mask's room that goes to pairs. With hundreds of lights to a tile, few pairs need a block.
+const MOST_FOR_PAIRS: f64 = 0.7;
+/// Until a frame has been counted, a tile has room for this many pairs and blocks, and as many more for each light that
+/// is expected to reach it. The expectation has been within a quarter of the count.
+const FIRST_GUESS: (Vec2, Vec2) = (Vec2::new(3.0, 2.0), Vec2::new(1.4, 1.25));
+/// After that, a mask has from the first to the last of these multiples of the room that is expected to be used. A new
+/// one has the second.
+const HEADROOM: [f32; 3] = [1.25, 1.5, 3.0];
+/// However little was used, a tile keeps the first guess's pairs, and its blocks up to this many. So a view of a few
+/// lights never overflows, whatever changes.
+const KEPT_BLOCKS: f32 = 3.5;
+/// The greatest use is remembered, and fades by this factor in each frame: to a half in about two seconds.
+const FADING: f32 = 0.995;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MaskSize {
@@ -39,8 +57,8 @@ impl MaskSize {
     }
 }
 
-/// The size of the atlas and of the mask, for a picture of the scene of that size.
-pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &Scene) -> Result<(UVec2, MaskSize)> {
+/// The most that the atlas and the mask may take, for a picture of the scene of that size.
+pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &Scene) -> Result<(UVec2, MaskRoom)> {
     if settings.mask_share.is_some_and(|share| !(0.0..=0.9).contains(&share)) {
         return Err(Limit::MaskShare.into());
     }
@@ -49,33 +67,90 @@ pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &
     let UVec2 { x, y } = size;
     let tiles = size.map(|side| side.div_ceil(TILE));
     let tile_count = tiles.as_u64vec2().element_product();
-    let endless = scene.lights().filter(|(_, light)| light.range_m >= ENDLESS_M).count() as u64;
-    let ample_bytes = TILE_BYTES + (AMPLE.0 + endless) * PAIR_BYTES + (AMPLE.1 + endless / 2) * BLOCK_BYTES;
-    // In steps, so that resizing a window seldom replaces the atlas.
-    let ample = [0.25, 0.4].into_iter().find(|share| share * budget >= (tile_count * ample_bytes) as f64);
-    let share = settings.mask_share.map_or(ample.unwrap_or(0.55), f64::from);
+    gpu.check_storage(
+        format_args!("the tiles of a picture of {x}×{y}"),
+        tile_count.saturating_mul(size_of::<Tile>() as u64),
+    )?;
+    let ample_bytes =
+        tile_count as f64 * (TILE_BYTES + scene.lights().len() as u64 * (PAIR_BYTES + BLOCK_BYTES)) as f64;
+    let share = settings.mask_share.map_or(MASK_SHARES[usize::from(ample_bytes > MASK_SHARES[0] * budget)], f64::from);
     let mask_bytes = ((share * budget) as u64).max(tile_count * TILE_BYTES + 4 * BLOCK_BYTES);
 
     let texels = (budget - mask_bytes as f64).max(0.0) / TEXEL_BYTES;
     let most = 1 << gpu.longest_attachment_side().min(16384).ilog2();
-    let width = (texels.sqrt().min(f64::from(most)) as u32).next_power_of_two().max(256);
-    // Rows whose length is a power of two compete for the same lines of a cache.
-    let padded = (width + 16).min(most);
-    let height = ((texels / f64::from(padded)) as u32).min(most) / (width / 8) * (width / 8);
-    if height == 0 {
+    let height = 1 << (texels.sqrt().clamp(256.0, f64::from(most)) as u32).ilog2();
+    let columns = (texels / f64::from(height) - f64::from(ROW_PADDING)) as u32 / (height / 8) * (height / 8);
+    if columns == 0 {
         return Err(Limit::BudgetForPicture { budget_mib: mib, size }.into());
     }
 
-    // No buffer may be larger than a shader can address.
-    let most_of = |bytes: usize| u64::from(gpu.limits().max_storage_buffer_range) / bytes as u64;
-    gpu.check_storage(format_args!("the tiles of a picture of {x}×{y}"), tile_count * size_of::<Tile>() as u64)?;
-    let spare = mask_bytes - tile_count * TILE_BYTES;
-    let every_pair = tile_count * scene.lights().len().next_power_of_two() as u64;
-    let pairs = every_pair.min(spare / 4 / PAIR_BYTES).min(most_of(size_of::<Pair>()));
-    let blocks = pairs
-        .min((spare - pairs * PAIR_BYTES) / BLOCK_BYTES)
-        .min(most_of(size_of::<Job>()) / JOBS_PER_BLOCK)
-        .min(1 << 23);
-    let [pairs, jobs, blocks] = [pairs, pairs.min(JOBS_PER_BLOCK * blocks), blocks].map(|count| count as u32);
-    Ok((UVec2::new(padded, height), MaskSize { tiles, pairs, jobs, blocks }))
+    // A light without a range is in nearly every tile's list, so by default each brings room for that.
+    let is_default = settings.budget_mib.is_none() && settings.mask_share.is_none();
+    let endless = scene.lights().filter(|(_, light)| is_default && light.range_m >= ENDLESS_M).count() as u64;
+    let mask_bytes = mask_bytes + (tile_count * endless * PAIR_BYTES).min(budget as u64);
+    let (spare_bytes, buffer_bytes) =
+        (mask_bytes - tile_count * TILE_BYTES, gpu.limits().max_storage_buffer_range.into());
+    Ok((UVec2::new((columns + ROW_PADDING).min(most), height), MaskRoom { tiles, spare_bytes, buffer_bytes }))
+}
+
+/// What the budget leaves for the mask.
+#[derive(Clone, Copy)]
+pub(super) struct MaskRoom {
+    tiles: UVec2,
+    /// For pairs, jobs and blocks.
+    spare_bytes: u64,
+    /// The most that a shader can address in one buffer.
+    buffer_bytes: u64,
+}
+
+/// What a view's last frames used of its mask: pairs and blocks, for each light that was expected in each tile. It is
+/// unknown at first. It decides only the mask's size, which changes no pixel unless it is too small.
+#[derive(Clone, Default)]
+pub(super) struct MaskUse(Arc<Mutex<Option<Vec2>>>);
+
+impl MaskUse {
+    /// Takes in the counts of a frame that has finished.
+    pub fn note(&self, counters: &CounterData, size: MaskSize, lights_per_pixel: f32) {
+        let blocks = counters.blocks.max(counters.jobs / JOBS_PER_BLOCK as u32);
+        let expected = size.tiles.as_vec2().element_product() * lights_per_pixel.max(1.0);
+        let (mut known, used) = (lock(&self.0), UVec2::new(counters.pairs, blocks).as_vec2() / expected);
+        let peak = used.max(known.unwrap_or_default() * FADING);
+        // What did not fit was not counted.
+        *known =
+            Some(if counters.overflowed == 0 { peak } else { (2.0 * peak).max(FIRST_GUESS.1).min(Vec2::splat(1e3)) });
+    }
+}
+
+impl MaskRoom {
+    /// The size for a frame, given the planner's estimate. It is the `current` one for as long as that will do.
+    pub fn size_for(&self, decisions: &Decisions, used: &MaskUse, current: Option<MaskSize>) -> MaskSize {
+        let (expected, lights) = (decisions.lights_per_pixel.max(1.0), decisions.lights.len().next_power_of_two());
+        let guess = FIRST_GUESS.0 + FIRST_GUESS.1 * expected;
+        let Some(used) = *lock(&used.0) else { return self.size(guess, lights) };
+        let kept = guess.with_y(guess.y.min(KEPT_BLOCKS));
+        let [least, new, most] =
+            HEADROOM.map(|headroom| self.size((kept / HEADROOM[0]).max(used * expected) * headroom, lights));
+        let will_do = |size: &MaskSize| {
+            size.tiles == self.tiles
+                && (least.pairs..=most.pairs).contains(&size.pairs)
+                && (least.blocks..=most.blocks).contains(&size.blocks)
+        };
+        current.filter(will_do).unwrap_or(new)
+    }
+
+    /// As near as there is room for to so many pairs and blocks in each tile.
+    fn size(&self, each: Vec2, lights: usize) -> MaskSize {
+        let (tiles, most_of) =
+            (self.tiles.as_u64vec2().element_product(), |bytes: usize| self.buffer_bytes / bytes as u64);
+        let wanted = |each: f32| (tiles * lights as u64).min((tiles as f32 * each) as u64);
+        let room = (self.spare_bytes as f64 * MOST_FOR_PAIRS) as u64 / PAIR_BYTES;
+        let pairs = wanted(each.x).min(room).min(most_of(size_of::<Pair>()));
+        let blocks = wanted(each.y)
+            .min(pairs)
+            .min((self.spare_bytes - pairs * PAIR_BYTES) / BLOCK_BYTES)
+            .min(most_of(size_of::<Job>()) / JOBS_PER_BLOCK)
+            .min(1 << 23);
+        let [pairs, jobs, blocks] = [pairs, pairs.min(JOBS_PER_BLOCK * blocks), blocks].map(|count| count as u32);
+        MaskSize { tiles: self.tiles, pairs, jobs, blocks }
+    }
 }

@@ -8,7 +8,7 @@ use glam::{DMat4, DVec3, DVec4, Vec2};
 use super::ShadowSettings;
 use super::budget::{CODES_PER_BLOCK, MaskSize};
 use super::passes::Atlas;
-use super::plan::Plan;
+use super::plan::Decisions;
 use crate::error::Result;
 use crate::gpu::{Buffer, Frame, Gpu, Groups, LastingSet, Layout, PassKind, Resource};
 use crate::scene::{LightId, Viewpoint};
@@ -90,30 +90,26 @@ pub struct Mask {
     gpu: Gpu,
     /// The host's descriptor set, from when it is first asked for until the next recording.
     set: OnceLock<LastingSet>,
-    pub(super) atlas: Atlas,
+    pub(super) atlas: Arc<Atlas>,
     pub(super) storage: Storage,
     pub(super) tables: Tables,
     reader: Arc<Layout>,
 }
 
 impl Mask {
-    /// Gives the mask the sizes that a frame needs. What has its size already is kept, with its contents.
+    /// Gives the mask the size that a frame needs. Storage that has that size already is kept.
     pub(super) fn renew<'a>(
         kept: &'a mut Option<Self>,
         gpu: &Gpu,
         reader: &Arc<Layout>,
-        plan: &Plan,
+        atlas: Arc<Atlas>,
         size: MaskSize,
     ) -> Result<&'a mut Self> {
-        let (atlas, storage, tables) = match kept.take() {
-            Some(Self { atlas, storage, tables, .. }) => (Some(atlas), Some(storage), tables),
-            None => (None, None, Tables::new(gpu)?),
+        let (storage, tables) = match kept.take() {
+            Some(Self { storage, tables, .. }) => (Some(storage), tables),
+            None => (None, Tables::new(gpu)?),
         };
-        let atlas = atlas.filter(|atlas| atlas.depth.size() == plan.atlas_size);
-        let storage = storage.filter(|storage| storage.size == size);
-        let mut atlas = atlas.map_or_else(|| Atlas::new(gpu, plan.atlas_size), Ok)?;
-        let storage = storage.map_or_else(|| Storage::new(gpu, size), Ok)?;
-        atlas.keep_cache(gpu, plan.cache_size)?;
+        let storage = storage.filter(|storage| storage.size == size).map_or_else(|| Storage::new(gpu, size), Ok)?;
         Ok(kept.insert(Self {
             gpu: gpu.clone(),
             set: OnceLock::new(),
@@ -124,8 +120,12 @@ impl Mask {
         }))
     }
 
+    pub(super) fn size(&self) -> MaskSize {
+        self.storage.size
+    }
+
     /// The descriptor set that `shadows.glsl` reads, ready for any of the host's shaders that follow, in this frame and
-    /// in later [`Frame`]s. It may be bound until the shadow system is next recorded or is dropped, or `frame` is
+    /// in later [`Frame`]s. It may be bound until the shadow system next plans or is dropped, or `frame` is
     /// abandoned.
     pub fn descriptor_set(&self, frame: &mut Frame) -> Result<vk::DescriptorSet> {
         frame.admit("mask", &self.gpu)?;
@@ -182,7 +182,7 @@ impl Mask {
         frame: &mut Frame,
         viewpoint: &Viewpoint,
         settings: &ShadowSettings,
-        Plan { light_ids, lights, faces, .. }: &Plan,
+        Decisions { light_ids, lights, faces, .. }: &Decisions,
     ) -> Result<()> {
         let view = ViewData {
             light_count: lights.len() as u32,
@@ -229,6 +229,7 @@ impl Mask {
             block_capacity: size.blocks,
             raster_error: ROUNDING_STEPS * self.gpu.raster_step(),
             effort: preset.effort,
+            faint_share: preset.faint_share,
             search_taps: preset.search_taps,
             filter_taps: preset.filter_taps,
             taps_per_texel: preset.taps_per_texel,

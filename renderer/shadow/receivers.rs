@@ -27,20 +27,30 @@ impl Receivers<'_> {
         [self.depth].into_iter().chain(self.normals).collect()
     }
 
-    pub(super) fn check(&self) -> Result<()> {
-        let Viewpoint { eye, clip_from_relative, size, far_depth } = self.viewpoint;
-        let invertible = clip_from_relative.is_finite() && clip_from_relative.determinant() != 0.0;
-        // Loose boxes around what a scene accepts reach a little farther than that.
-        let bounded = |bounds: &Aabb| bounds.is_empty() || bounds.is_within(10.0 * WORLD_LIMIT);
-        let rules = [
-            (eye.is_finite() && invertible, "viewpoint must be finite and invertible"),
-            (far_depth == 0.0 || far_depth == 1.0, "far depth must be 0 or 1"),
-            (self.images().iter().all(|image| image.size() == size), "images must have the viewpoint's size"),
+    pub(super) fn check(&self, planned: &Viewpoint) -> Result<()> {
+        check(&[
+            (self.viewpoint == *planned, "viewpoint must be the plan's"),
+            (self.images().iter().all(|image| image.size() == planned.size), "images must have the viewpoint's size"),
             (self.depth.is_depth(), "depth must have a depth format"),
             (self.normals.is_none_or(|normals| normals.format() == Format::R32_UINT), "normals must be R32_UINT"),
-            (self.bounds.iter().all(bounded), "bounds must be within 1e16 m of the origin"),
-        ];
-        let broken = rules.into_iter().find(|(holds, _)| !holds);
-        broken.map_or(Ok(()), |(_, rule)| Err(Error::Host(format!("the receivers' {rule}"))))
+        ])
     }
+}
+
+pub(super) fn check_view(viewpoint: &Viewpoint, bounds: &[Aabb]) -> Result<()> {
+    let Viewpoint { eye, clip_from_relative, size, far_depth } = *viewpoint;
+    let invertible = clip_from_relative.is_finite() && clip_from_relative.determinant() != 0.0;
+    // Loose boxes around what a scene accepts reach a little farther than that.
+    let bounded = |bounds: &Aabb| bounds.is_empty() || bounds.is_within(10.0 * WORLD_LIMIT);
+    check(&[
+        (eye.is_finite() && invertible, "viewpoint must be finite and invertible"),
+        (size.min_element() > 0, "viewpoint must have a size"),
+        (far_depth == 0.0 || far_depth == 1.0, "far depth must be 0 or 1"),
+        (bounds.iter().all(bounded), "bounds must be within 1e16 m of the origin"),
+    ])
+}
+
+fn check(rules: &[(bool, &str)]) -> Result<()> {
+    let broken = rules.iter().find(|(holds, _)| !holds);
+    broken.map_or(Ok(()), |(_, rule)| Err(Error::Host(format!("the receivers' {rule}"))))
 }

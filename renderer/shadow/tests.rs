@@ -4,9 +4,9 @@ use glam::{UVec2, Vec4};
 
 use super::{Receivers, ShadowSettings, ShadowSystem};
 use crate::demo::Demo;
-use crate::draw::Visible;
+use crate::draw::{Candidates, Sight};
 use crate::gpu::{Frame, Gpu, GpuOptions, Pipeline, Queue};
-use crate::passes::{DebugView, GBuffer, GBufferPass, Shadowed, debug_view};
+use crate::passes::{CullBuffers, DebugView, GBuffer, GBufferPass, Shadowed, debug_view};
 use crate::shaders::DEBUG_VIEW_COMP;
 use crate::{Assets, Picture};
 
@@ -17,13 +17,15 @@ fn normals_from_depth_are_right_on_the_demos_floor_and_fair_on_its_bars_and_leav
     let (mut queue, mut assets) = (Queue::new(&gpu).unwrap(), Assets::for_surfaces());
     let (mut shadows, pipeline) =
         (ShadowSystem::new(&gpu).unwrap(), Pipeline::compute(&gpu, &DEBUG_VIEW_COMP).unwrap());
-    let (gbuffer, pass) = (GBuffer::new(&gpu, size).unwrap(), GBufferPass::default());
+    let (gbuffer, pass) = (GBuffer::new(&gpu, size).unwrap(), GBufferPass::new(&gpu).unwrap());
+    let (index, mut culling) = (scene.index(), CullBuffers::new(&gpu).unwrap());
     let [given, derived] = [Some(&gbuffer.receiver), None].map(|normals| {
         let record = |frame: &mut Frame| {
             let (world, viewpoint) = (assets.update(frame, &scene)?, scene.camera().viewpoint(size));
-            let visible = Visible::find(&scene, &viewpoint);
-            pass.record(frame, world, &viewpoint, visible.surfaces, &gbuffer)?;
-            let receivers = Receivers { viewpoint, depth: &gbuffer.depth, normals, bounds: &visible.receivers };
+            let sight = Sight::new(&scene, &index, &viewpoint);
+            let candidates = Candidates::find(&sight, &world.clusters().catalogue, false);
+            pass.record(frame, world, &sight, &candidates, &mut culling, &gbuffer)?;
+            let receivers = Receivers { viewpoint, depth: &gbuffer.depth, normals, bounds: &sight.receivers() };
             let (mask, _) = shadows.record(frame, world, &receivers, &ShadowSettings::default())?;
             let picture = debug_view(frame, &pipeline, Shadowed { gbuffer: &gbuffer, mask }, DebugView::Shadow, None)?;
             Picture::<Vec4>::read(frame, &picture)

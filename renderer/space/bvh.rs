@@ -62,14 +62,35 @@ impl Bvh {
 
     /// The same, given the box around each leaf's items.
     pub fn refit_leaves(&mut self, bounds: impl Fn(Range<usize>) -> Aabb) {
-        for index in (0..self.nodes.len()).rev() {
-            self.nodes[index].bounds = if self.is_leaf(index) {
-                bounds(widen(&self.nodes[index].items))
-            } else {
-                let low = &self.nodes[index + 1];
-                low.bounds.union(self.nodes[low.skip as usize].bounds)
-            };
+        (0..self.nodes.len()).rev().for_each(|index| self.refit_node(index, &bounds));
+    }
+
+    /// [`Bvh::refit`] when only the items at the places `moved`, which are in order, did.
+    pub fn refit_around<T>(&mut self, moved: &[usize], items: &[T], bounds: impl Fn(&T) -> Aabb) {
+        let (mut stale, mut left, mut index) = (Vec::new(), moved, 0);
+        while let (Some(node), Some(&next)) = (self.nodes.get(index), left.first()) {
+            let end = node.items.end as usize;
+            if next >= end {
+                index = node.skip as usize;
+                continue;
+            }
+            stale.push(index);
+            if self.is_leaf(index) {
+                left = &left[left.iter().take_while(|&&place| place < end).count()..];
+            }
+            index += 1;
         }
+        let of_leaf = |leaf: Range<usize>| items[leaf].iter().map(&bounds).fold(Aabb::EMPTY, Aabb::union);
+        stale.into_iter().rev().for_each(|index| self.refit_node(index, of_leaf));
+    }
+
+    fn refit_node(&mut self, index: usize, of_leaf: impl Fn(Range<usize>) -> Aabb) {
+        self.nodes[index].bounds = if self.is_leaf(index) {
+            of_leaf(widen(&self.nodes[index].items))
+        } else {
+            let low = &self.nodes[index + 1];
+            low.bounds.union(self.nodes[low.skip as usize].bounds)
+        };
     }
 
     fn is_leaf(&self, index: usize) -> bool {
@@ -94,17 +115,23 @@ impl Bvh {
         mut accept: impl FnMut(&Aabb) -> Option<R>,
         mut visit: impl FnMut(Range<usize>, R),
     ) {
+        self.walk(|bounds, items, is_leaf| {
+            let Some(found) = accept(bounds) else { return false };
+            let descends = !is_leaf && items.len() > most;
+            if !descends {
+                visit(items, found);
+            }
+            descends
+        });
+    }
+
+    /// Shows `descend` the box and the items of a node, and whether it is a leaf. It sees the node's children next, if
+    /// it returns true.
+    pub fn walk(&self, mut descend: impl FnMut(&Aabb, Range<usize>, bool) -> bool) {
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
-            match accept(&node.bounds) {
-                Some(found) if self.is_leaf(index) || node.items.len() <= most => visit(widen(&node.items), found),
-                Some(_) => {
-                    index += 1;
-                    continue;
-                }
-                None => {}
-            }
-            index = node.skip as usize;
+            let descends = descend(&node.bounds, widen(&node.items), self.is_leaf(index));
+            index = if descends { index + 1 } else { node.skip as usize };
         }
     }
 
@@ -139,14 +166,18 @@ mod tests {
             let mut point = move || DVec3::new(rng.f64(), rng.f64(), rng.f64());
             let mut boxes: Vec<_> = (0..count).map(|_| Aabb::around(point() * 10.0, point())).collect();
             let mut bvh = Bvh::of_boxes(&mut boxes, |bounds| *bounds);
-            for _ in 0..2 {
+            for round in 0..3 {
                 let centre = point() * 10.0;
                 let near = |bounds: &Aabb| bounds.distance_squared(centre) < 9.0;
                 let mut found = Vec::new();
                 bvh.query(&boxes, |bounds| *bounds, near, |bounds| found.push(*bounds));
                 assert_eq!(found, boxes.iter().copied().filter(near).collect::<Vec<_>>(), "seed {seed}");
-                boxes.iter_mut().step_by(3).for_each(|bounds| *bounds = Aabb::around(point() * 10.0, point()));
-                bvh.refit(&boxes, |bounds| *bounds);
+                let moved = Vec::from_iter((round..count).step_by(3 + seed as usize));
+                moved.iter().for_each(|&at| boxes[at] = Aabb::around(point() * 10.0, point()));
+                match round {
+                    0 => bvh.refit(&boxes, |bounds| *bounds),
+                    _ => bvh.refit_around(&moved, &boxes, |bounds| *bounds),
+                }
             }
         }
     }

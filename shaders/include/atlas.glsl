@@ -8,6 +8,7 @@
 // are cascades, which all look along its axis.
 #ifndef ATLAS_GLSL
 #define ATLAS_GLSL
+#include "cube.glsl"
 #include "view.glsl"
 
 layout(binding = 4) readonly buffer Faces { FaceData faces[]; };
@@ -47,13 +48,7 @@ uint face_toward(LightData light, vec3 direction) {
     return 2u * axis + uint(along < 0.0);
 }
 
-// Into a cube face's right, down and forward, as `atlas::Basis::CUBE` has them.
-vec3 into_face(LightData light, uint face, vec3 v) {
-    face = light.sun_m > 0.0 ? 4u : face;
-    vec3 turned = mix(mix(v, v.zxy, bvec3(face < 4u)), v.yzx, bvec3(face < 2u));
-    float side = (face & 1u) == 0u ? 1.0 : -1.0;
-    return turned * vec3(side, 1.0, side);
-}
+vec3 into_face(LightData light, uint face, vec3 v) { return into_cube_face(light.sun_m > 0.0 ? FORWARD_FACE : face, v); }
 
 // 1 / z of the four texels around a corner, which is a position in the face.
 vec4 gather(FaceData face, vec2 corner) {

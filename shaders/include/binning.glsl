@@ -9,27 +9,45 @@ const uint SQUARE_TILES = SQUARE * SQUARE;
 shared vec3 lows[SQUARE_TILES], highs[SQUARE_TILES];
 // A bit for each light.
 shared uint candidates[MAX_LIGHTS / 32u];
+shared uint traits[SQUARE_TILES];
 
 // Finds the lights that reach the box around the square's tiles, and gives how many words of them this tile must try.
 // Every invocation of the workgroup must call it.
 uint find_candidates(Tile tile) {
     uint lane = gl_LocalInvocationIndex, words = (view.light_count + 31u) / 32u;
     vec3 low = vec3(HUGE), high = vec3(-HUGE);
+    uint any_traits = 0u;
     [[unroll]] for (uint i = 0u; i < PARTS; ++i) {
         low = min(low, tile.parts[i].low);
         high = max(high, tile.parts[i].high);
+        any_traits |= tile.parts[i].traits;
     }
     bool shows_surface = low.x <= high.x;
     lows[lane] = low;
     highs[lane] = high;
+    traits[lane] = any_traits;
     for (uint word = lane; word < words; word += SQUARE_TILES) candidates[word] = 0u;
     barrier();
-    for (uint i = 0u; i < SQUARE_TILES; ++i) {
+    // Down each column, and then across them.
+    if (lane < SQUARE) {
+        for (uint i = lane + SQUARE; i < SQUARE_TILES; i += SQUARE) {
+            low = min(low, lows[i]);
+            high = max(high, highs[i]);
+            any_traits |= traits[i];
+        }
+        lows[lane] = low;
+        highs[lane] = high;
+        traits[lane] = any_traits;
+    }
+    barrier();
+    for (uint i = 0u; i < SQUARE; ++i) {
         low = min(low, lows[i]);
         high = max(high, highs[i]);
+        any_traits |= traits[i];
     }
     for (uint light = lane; light < view.light_count && low.x <= high.x; light += SQUARE_TILES) {
-        if (reaches(lights[light], low, high)) atomicOr(candidates[light / 32u], 1u << light % 32u);
+        bool shines = lights[light].first_face != WALLED_OFF || (any_traits & HAS_UNSHADOWED) != 0u;
+        if (shines && reaches(lights[light], low, high)) atomicOr(candidates[light / 32u], 1u << light % 32u);
     }
     barrier();
     return shows_surface ? words : 0u;

@@ -7,7 +7,7 @@
 layout(push_constant, scalar) uniform Params { CasterParams params; };
 
 layout(location = 0) in vec3 position;
-// `CasterPlacement` in `assets/vertex.rs`, whose matrix is its three rows.
+// A `CasterPlacement`, whose matrix is its three rows.
 layout(location = 1) in mat3x4 face_from_object;
 layout(location = 8) in uvec4 region;
 layout(location = 9) in float near_m;

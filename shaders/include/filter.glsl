@@ -17,7 +17,7 @@ struct Shadow {
 };
 
 // The mean distance ratio of the blockers within `radius`, or 0 if there is none.
-float search(LightData light, Subject subject, Kernel kernel, Spiral spiral, Tap centre, float radius, int taps) {
+float search(LightData light, Subject subject, inout Kernel kernel, Spiral spiral, Tap centre, float radius, int taps) {
     float weights = sum(centre.blocked);
     float ratios = weights * distance_ratio(centre);
     vec2 heading = spiral.heading;

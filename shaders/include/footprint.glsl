@@ -2,6 +2,7 @@
 #ifndef FOOTPRINT_GLSL
 #define FOOTPRINT_GLSL
 #include "atlas.glsl"
+#include "mask_format.glsl"
 
 // A part in the light's axes, relative to the light.
 struct Patch {
@@ -41,14 +42,7 @@ Patch patch_of(LightData light, Part part) {
     return Patch(
         centre, extent + rounding, normal, max(length(max(abs(centre) - extent, 0.0)), TINY), far_m,
         -dot(anchor, normal), spread_m + spread_normal * far_m + rounding, spread_m, spread_normal, error_m,
-        part.has_facets != 0u);
-}
-
-// The least and greatest tangents of a box in a face's axes, over the part of it that is beyond `near_z`.
-vec4 tangents_of(vec3 centre, vec3 extent, float near_z) {
-    vec4 sides = vec4(centre.xy - extent.xy, centre.xy + extent.xy);
-    vec2 inverse_z = 1.0 / max(centre.z + vec2(extent.z, -extent.z), near_z);
-    return sides * mix(inverse_z.xxxx, inverse_z.yyyy, greaterThan(sides * vec4(-1.0, -1.0, 1.0, 1.0), vec4(0.0)));
+        (part.traits & HAS_FACETS) != 0u);
 }
 
 // A bit for each face that a tap within `radius` of the part can fall on.
@@ -60,11 +54,7 @@ uint faces_touched(LightData light, uint only_face, Patch part, float radius) {
         vec4 tangents = tangents_of(part.centre, extent, TINY);
         return (2u << cascade_holding(light, tangents)) - (1u << cascade_holding(light, tangents.zwxy));
     }
-    vec3 aside = max(abs(part.centre) - extent, 0.0);
-    vec3 needed = max(aside.yzx, aside.zxy);
-    uvec3 bits = uvec3(greaterThanEqual(extent + part.centre, needed))
-        + 2u * uvec3(greaterThanEqual(extent - part.centre, needed));
-    return bits.x | bits.y << 2 | bits.z << 4;
+    return faces_facing(part.centre, extent, 1.0);
 }
 
 // The one face that serves every such tap, if need be with its guard band; or ANY_FACE.

@@ -5,6 +5,8 @@
 
 layout(binding = 3) readonly buffer Lights { LightData lights[]; };
 
+bool has_faces(LightData light) { return light.first_face < WALLED_OFF; }
+
 // Towards the light. A directional light is a metre away from everything, so that its lux count as candela.
 vec3 offset_to(LightData light, vec3 position) {
     return mix(light.position - position, -light.direction, bvec3(light.sun_m > 0.0));

@@ -124,7 +124,8 @@ struct Kernel {
     // The subject's normal along those two axes.
     vec2 lean;
     bool crosses_faces;
-    // For the face that holds its centre.
+    // The face of the last tap, which at first is the one that holds its centre.
+    uint face;
     Probe probe;
     vec3 centre_in_face;
     float texel_m;
@@ -137,7 +138,7 @@ Kernel kernel_of(LightData light, uint face, Subject subject) {
         centre = mix(in_face, subject.position, bvec3(crosses_faces));
     mat2x3 axes = axes_across(centre * (1.0 / subject.distance_m));
     vec2 lean = mix(into_face(light, face, subject.normal), subject.normal, bvec3(crosses_faces)) * axes;
-    return Kernel(centre, axes, lean, crosses_faces, probe, in_face, max(in_face.z, TINY) / probe.face.scale);
+    return Kernel(centre, axes, lean, crosses_faces, face, probe, in_face, max(in_face.z, TINY) / probe.face.scale);
 }
 
 // A kernel adds nothing to a bilinear tap unless it is a fair part of a texel, and of a pixel. For a weak light
@@ -146,15 +147,16 @@ float least_radius(Kernel kernel, Bound bound, float pixel_m) {
     return max(0.4 * kernel.texel_m, 0.5 * pixel_m) / min(bound.effort, 1.0);
 }
 
-Tap tap_at(LightData light, Subject subject, Kernel kernel, vec2 offset) {
+Tap tap_at(LightData light, Subject subject, inout Kernel kernel, vec2 offset) {
     vec3 direction = kernel.centre + kernel.axes * offset;
-    Probe probe = kernel.probe;
     if (kernel.crosses_faces) {
         uint face = face_toward(light, direction);
-        probe = probe_of(light, face, subject);
+        subject.position = kernel.centre;
+        if (face != kernel.face) kernel.probe = probe_of(light, face, subject);
+        kernel.face = face;
         direction = into_face(light, face, direction);
     }
-    return tap(probe, direction);
+    return tap(kernel.probe, direction);
 }
 
 // Each pixel of a 4x4 square turns and stretches its spiral of taps differently, so that the square's taps together

@@ -39,10 +39,20 @@ uvec3 groups_for(uint items, uint per_group) {
     return uvec3(min(groups, GROUPS_PER_ROW), (groups + GROUPS_PER_ROW - 1u) / GROUPS_PER_ROW, 1u);
 }
 
-// Adds a tile's pairs that are lit, that are dark, and that found no room, to the frame's figures.
-void count_pairs(uint lit, uint dark, uint overflowed) {
-    if (lit > 0u) atomicAdd(counters.lit, lit);
-    if (dark > 0u) atomicAdd(counters.dark, dark);
+// How many of a tile's pairs are open, lit, dark and graded, once one more in this state is counted.
+uvec4 tally(uvec4 so_far, uint state) {
+    return so_far + uvec4(state == UNFILTERED, state == LIT, is_dark(state), state == GRADED);
+}
+
+// Adds those that are settled to the frame's figures.
+void count_settled(uvec4 tallied) {
+    if (tallied.y > 0u) atomicAdd(counters.lit, tallied.y);
+    if (tallied.z > 0u) atomicAdd(counters.dark, tallied.z);
+    if (tallied.w > 0u) atomicAdd(counters.graded, tallied.w);
+}
+
+// The same for those that found no room.
+void count_overflow(uint overflowed) {
     // The first to overflow asks for the pass that makes up for it.
     if (overflowed > 0u && atomicAdd(counters.overflowed, overflowed) == 0u) dispatches.overflow = uvec3(view.tiles.yx, 1u);
 }

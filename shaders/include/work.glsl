@@ -46,11 +46,17 @@ uint pack_finding(uint part, uint face, uint verdict) {
     return (face | -verdict << FINDING_BITS) << FINDING_BITS * (1u + 2u * part);
 }
 
-PartJob finding_of(Pair pair, uint part) {
-    uint bits = pair.findings >> FINDING_BITS * (1u + 2u * part);
-    Bound bound = Bound(bits & FINDING_MASK, pair.nearest[part], vec2(0.0), pair.effort);
-    return PartJob(-(bits >> FINDING_BITS & FINDING_MASK), bound);
+uint verdict_in(uint findings, uint part) { return -(findings >> FINDING_BITS * (2u + 2u * part) & FINDING_MASK); }
+
+uint face_in(uint findings, uint part) { return findings >> FINDING_BITS * (1u + 2u * part) & FINDING_MASK; }
+
+// What classification and the search have found for one part of a job.
+Bound bound_of(uint job, uint part) {
+    uint pair = jobs[job].pair;
+    return Bound(face_in(pairs[pair].findings, part), pairs[pair].nearest[part], jobs[job].layers[part], pairs[pair].effort);
 }
+
+uint first_member(uvec2 members) { return members.x != 0u ? findLSB(members.x) : 32u + findLSB(members.y); }
 
 bool is_empty(Part part) { return part.low.x > part.high.x; }
 
@@ -60,11 +66,6 @@ bool is_sharp(Bound bound) { return bound.nearest == 0.0 && bound.face != ANY_FA
 // A pair has a verdict only if all the parts that its light reaches have that one.
 uint joint_verdict(uint so_far, uint next) {
     return next == UNREACHED ? so_far : so_far == UNREACHED || next == so_far ? next : UNFILTERED;
-}
-
-// `within` counts the tile's pixels row by row.
-bool is_member(uvec2 members, uint within) {
-    return ((within < 32u ? members.x : members.y) >> within % 32u & 1u) != 0u;
 }
 
 // A macro, as only a compute shader has a workgroup's index.

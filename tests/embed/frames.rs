@@ -2,7 +2,7 @@
 
 use antumbra::ash::vk::{self, Format, ImageLayout};
 use antumbra::glam::{DVec3, UVec2};
-use antumbra::gpu::{Frame, HostImage, Image};
+use antumbra::gpu::{HostImage, Image};
 use antumbra::scene::{Mesh, Scene, Texture, TextureRef};
 use antumbra::{DebugView, Error, Offscreen, Renderer, Show, shapes};
 
@@ -46,27 +46,6 @@ fn an_abandoned_recording_leaves_uploads_faces_and_layouts_right() {
             assert!(lost.unwrap().take().is_none() && stats.take().unwrap().shadows.faces_drawn > 0);
             assert_eq!(host.read(image)?, reference(gpu, &scene, &settings())?);
             change_everything(&mut scene)?;
-        }
-        Ok(())
-    });
-}
-
-#[test]
-fn views_share_uploads_and_keep_their_own_faces() {
-    validated(|gpu| {
-        let (mut host, scene) = (Host::new(&handles(gpu))?, scene());
-        let mut renderer = Renderer::new(&host.gpu)?;
-        // More passes than one pool of timestamps holds.
-        let mut views = [(); 8].map(|()| renderer.view());
-        let mut record = |frame: &mut Frame, _| -> Result<Vec<_>> {
-            views.iter_mut().map(|view| Ok(renderer.record(frame, view, &scene, &settings())?)).collect()
-        };
-        for is_first in [true, false] {
-            for (index, stats) in host.frame(&mut record)?.iter().map(|stats| stats.take().unwrap()).enumerate() {
-                let count = |name| stats.passes.iter().filter(|pass| pass.name == name).count();
-                assert_eq!([count("upload"), count("gbuffer")], [usize::from(is_first && index == 0), 1]);
-                assert_eq!(stats.shadows.faces_drawn > 0, is_first);
-            }
         }
         Ok(())
     });

@@ -11,6 +11,7 @@ mod pipelines;
 mod samples;
 mod soundness;
 mod support;
+mod views;
 mod window;
 
 #[allow(dead_code)]

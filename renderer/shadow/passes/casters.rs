@@ -1,202 +1,276 @@
-//! Culling casters, chunk by chunk, for the faces of one light, and choosing their levels of detail.
+//! From face jobs to candidates: the clusters that the device must try for each light, and the commands that it fills.
+//! `include/caster_culling.glsl` has the device's part.
 
-use foldhash::HashMap;
-use glam::{Affine3A, DAffine3, DVec3};
+use std::cell::OnceCell;
+use std::ops::Range;
 
-use crate::assets::CasterPlacement;
-use crate::draw::{DrawList, Run};
-use crate::gpu::Gpu;
-use crate::scene::{AlphaMode, CHUNK_TRIANGLES, InstanceId, Keeps, MaterialId, Scene, SceneIndex};
-use crate::shadow::Shortcuts;
-use crate::shadow::plan::{FaceJob, Lens, Tangents, faces_in};
+use glam::{DVec3, UVec3};
+
+use crate::assets::{Catalogue, Kind, PageId};
+use crate::error::{Limit, Result};
+use crate::scene::{InstanceId, MaterialId, MeshId, Scene, SceneIndex, Screen, Viewpoint, Walls};
+use crate::shaders::{DrawCommand, Level, NO_COMMAND, Shape, Task, WIDEST_REGION};
+use crate::shadow::plan::{FaceJob, LightJobs};
 use crate::space::Aabb;
 
-/// How far a simplified caster may be from the true one, in texels, by the sum of the simplifier's estimates. It moves
-/// mostly inwards, so the filter's clearance keeps a surface from being shaded by its own stand-in.
-const SIMPLIFYING_TEXELS: f32 = 0.3;
-/// No guard band is wider than a third of what its face covers.
-const WIDEST_REGION: f32 = 1.34;
-/// How far a corner may be moved, in steps of the rasterizer's grid: one by that grid, and the rest by floats.
-const ROUNDING_STEPS: f32 = 1.5;
+/// The index is followed down to nodes of this many instances. Smaller ones cost the CPU more than they save the device.
+const GROUP_INSTANCES: usize = 32;
+/// A light with fewer candidates than this does not try them against the walls.
+const WORTH_SCREENING: usize = 2048;
+/// The most placements that a round may need, which take 16 MiB. A frame has as many rounds as it takes.
+const ROUND_PLACEMENTS: usize = 1 << 18;
+/// The most candidates in a frame. It is 1,000 times what 256 moving lights have in a furnished hall.
+const MOST_CANDIDATES: usize = 1 << 27;
 
-/// Makes any position in a face positive, so that truncating it rounds down, which is quicker than `floor`.
-const ABOVE_ZERO: f32 = 4096.0;
+/// Which casters of a face.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layer {
+    /// All but the movers, in the faces that are cleared.
+    Resting,
+    Moving,
+}
 
 /// The state that a draw of a caster needs. Solid ones come first, and hide some of what is costly to draw.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct CasterKey {
-    /// The material, if the draw needs a fragment shader.
-    pub shaded: Option<MaterialId>,
+    /// The material, if it makes holes.
+    pub holes: Option<MaterialId>,
     /// Whether some of it may be inside the light or beyond a section plane.
     pub trims: bool,
-    /// Whether it is mirrored, if its front faces hide all of its back faces.
+    /// Whether it is mirrored, if only its front faces are drawn.
     pub one_sided: Option<bool>,
 }
 
-pub(super) type Casters = DrawList<CasterKey, CasterPlacement>;
+/// Consecutive commands that are drawn in one state, from one page.
+pub(super) struct Draw {
+    pub key: CasterKey,
+    /// That of the first of them.
+    pub mesh: MeshId,
+    pub posed: Option<InstanceId>,
+    pub commands: Range<usize>,
+}
 
-/// What holds for all the casters of a frame.
-#[derive(Clone, Copy)]
-pub(super) struct Culling<'a> {
-    scene: &'a Scene,
-    index: &'a SceneIndex,
+/// Draws that serve any number of faces, or under a debugger one.
+pub(super) struct List {
+    /// That face, as the places of its light and its job.
+    pub face: Option<(usize, usize)>,
+    pub draws: Vec<Draw>,
+}
+
+/// What one set of dispatches and one rendering take.
+#[derive(Default)]
+pub(super) struct Round {
+    pub tasks: Vec<Task>,
+    pub candidates: usize,
+    /// As many as there can be.
+    pub placements: usize,
+    /// For each list, an entry for each shape.
+    pub table: Vec<UVec3>,
+    pub commands: Vec<DrawCommand>,
+    pub lists: Vec<List>,
+}
+
+/// Consecutive clusters, with a bit for each face that may see them.
+type Found = (Range<usize>, u32);
+
+pub(super) struct Search<'a> {
+    pub scene: &'a Scene,
+    pub viewpoint: &'a Viewpoint,
+    pub catalogue: &'a Catalogue,
+    pub index: &'a SceneIndex,
+    /// Those around the eye, which are found only if some light needs them.
+    pub walls: OnceCell<Walls<'a>>,
     /// Whether anything is left out at all.
-    culls: bool,
-    /// Whether solid casters need a fragment shader too.
-    shades_all: bool,
-    /// How far the rasterizer may move a corner.
-    rounding_texels: f32,
+    pub culls: bool,
+    /// Whether each face and each mesh has draws of its own.
+    pub is_debugged: bool,
 }
 
-impl<'a> Culling<'a> {
-    pub fn new(gpu: &Gpu, scene: &'a Scene, index: &'a SceneIndex, shortcuts: Shortcuts) -> Self {
-        let rounding_texels = ROUNDING_STEPS * gpu.raster_step();
-        Self { scene, index, culls: shortcuts.culling, shades_all: gpu.has_coarse_raster(), rounding_texels }
-    }
+/// Gathers rounds, and hands each to `emit` when it is full.
+struct Gatherer<'a, 's, E> {
+    search: &'a Search<'s>,
+    round: Round,
+    /// For each shape in the open list: 1 if it is a candidate, and 3 if for a light that trims.
+    uses: Vec<u8>,
+    face: Option<(usize, usize)>,
+    candidates: usize,
+    emit: E,
 }
 
-/// A face that casters are drawn into.
-#[derive(Clone, Copy)]
-struct Target<'a> {
-    job: &'a FaceJob,
-    face_from_relative: Affine3A,
-    placement: CasterPlacement,
-}
-
-pub(super) struct Culler<'a> {
-    culling: Culling<'a>,
-    lens: &'a Lens,
-    targets: [Option<Target<'a>>; 6],
-}
-
-impl<'a> Culler<'a> {
-    /// Each job comes with the place of its `CasterFace` record.
-    pub fn new(culling: Culling<'a>, lens: &'a Lens, jobs: impl IntoIterator<Item = (&'a FaceJob, u32)>) -> Self {
-        let (mut targets, near_m) = ([None; 6], lens.sun_m().map_or(lens.near_m(), |distance| -distance));
-        for (job, record) in jobs {
-            let half_side = job.region.size().x / 2;
-            let placement = CasterPlacement::in_face(record, job.region.min + half_side, half_side, near_m);
-            let face_from_relative = lens.projection(job.index, job.window);
-            targets[job.index] = Some(Target { job, face_from_relative, placement });
-        }
-        Self { culling, lens, targets }
-    }
-
-    /// Adds the resting casters of the faces that are cleared.
-    pub fn add_resting(&self, casters: &mut Casters) {
-        let cleared = || self.targets.iter().flatten().map(|target| target.job).filter(|job| job.clears);
-        let faces: u32 = cleared().map(|job| 1 << job.index).sum();
-        let moving_in = faces_of_movers(cleared());
-        let narrow = |bounds: &Aabb, faces| {
-            let relative = Aabb { min: bounds.min - self.lens.position, max: bounds.max - self.lens.position };
-            Some(self.faces_near(&relative, faces)).filter(|&faces| faces != 0)
-        };
-        self.culling.index.query_with(
-            |bounds| narrow(bounds, faces),
-            |placed, faces| {
-                if self.culling.scene.instances[placed.id].is_caster(self.culling.scene) {
-                    self.add(placed.id, faces & !moving_in.get(&placed.id).unwrap_or(&0), casters);
-                }
-            },
-        );
-    }
-
-    /// Adds the casters that each face draws last.
-    pub fn add_moving(&self, casters: &mut Casters) {
-        for (id, faces) in faces_of_movers(self.targets.iter().flatten().map(|target| target.job)) {
-            self.add(id, faces, casters);
-        }
-    }
-
-    /// Those of `faces` that a box, relative to the light, may lie before. It is a quick first test.
-    fn faces_near(&self, bounds: &Aabb, faces: u32) -> u32 {
-        if !self.culling.culls {
-            return faces;
-        }
-        if bounds.distance_squared(DVec3::ZERO) >= self.lens.range_m.powi(2) || self.lens.cuts.remove(bounds) {
-            return 0;
-        }
-        faces & self.lens.faces_facing(bounds.centre().as_vec3(), bounds.half().as_vec3(), WIDEST_REGION)
-    }
-
-    /// Those of them in which it may cover the centre of a texel. Whatever covers none draws nothing.
-    fn faces_touched(&self, bounds: &Aabb, faces: u32) -> u32 {
-        let (centre, half) = (bounds.centre().as_vec3(), bounds.half().as_vec3());
-        let sees = |&face: &usize| {
-            let Target { job, .. } = self.targets[face].as_ref().expect("only the jobs' faces are asked for");
-            let seen = self.lens.tangents(face, centre, half, Tangents::of(job.window));
-            // Counted from the region's middle, which is a corner of four texels.
-            let [low, high] = [seen.low, seen.high].map(|tangents| (tangents - job.window.centre) * job.scale - 0.5);
-            // A window that is far off its axis has tangents too coarse to place a texel.
-            let margin =
-                self.culling.rounding_texels + 4.0 * f32::EPSILON * job.window.centre.abs().max_element() * job.scale;
-            !seen.is_empty() && (high + margin + ABOVE_ZERO).as_ivec2().as_vec2().cmpge(low - margin + ABOVE_ZERO).all()
-        };
-        let near = self.faces_near(bounds, faces);
-        if self.culling.culls { faces_in(near).filter(sees).map(|face| 1 << face).sum() } else { near }
-    }
-
-    /// Adds each run of the instance's triangles once for each of `faces` that it may be seen in.
-    fn add(&self, id: InstanceId, faces: u32, casters: &mut Casters) {
-        let (Culling { scene, culls, shades_all, .. }, lens) = (self.culling, self.lens);
-        let instance = &scene.instances[id];
-        let (mesh, posed) = (&scene.meshes[instance.mesh], instance.deformation().map(|_| id));
-        let DAffine3 { matrix3: axes, translation } = instance.world_from_object;
-        let relative = DAffine3 { matrix3: axes, translation: translation - lens.position };
-        let has_holes = scene.materials[instance.material].alpha != AlphaMode::Opaque;
-        // These wait until some of the instance is seen.
-        let mut traits = None;
-        let find_traits = || {
-            let whole = mesh.bounds().transformed(&relative);
-            let clear_m = f64::from(lens.radius_m + 3.0 * lens.near_m());
-            let outside = lens.sun_m().is_some() || whole.distance_squared(DVec3::ZERO) > clear_m * clear_m;
-            let solid = mesh.proxy.is_solid && !has_holes && !lens.cuts.touch(&whole);
-            (instance.stretch() as f32, (culls && solid && outside).then(|| instance.is_mirrored()))
-        };
-        let mut close = |face: usize, (key, run): (CasterKey, Run)| {
-            let target = self.targets[face].as_ref().expect("only the jobs' faces are touched");
-            casters.add(key, run, target.placement.with(target.face_from_relative * relative.as_affine3a()));
-        };
-        // For each face, the last run, which the next may go on from.
-        let mut open: [Option<(CasterKey, Run)>; 6] = [None; 6];
-        let accept = |bounds: &Aabb| {
-            let bounds = bounds.transformed(&relative);
-            Some((self.faces_touched(&bounds, faces), bounds)).filter(|(touched, _)| *touched != 0)
-        };
-        instance.visit_runs(mesh, CHUNK_TRIANGLES, accept, |chunk, (touched, bounds)| {
-            let (stretch, one_sided) = *traits.get_or_insert_with(find_traits);
-            let distance_m = lens.sun_m().unwrap_or_else(|| bounds.distance_squared(DVec3::ZERO).sqrt() as f32);
-            let trims = distance_m < lens.radius_m || lens.cuts.touch(&bounds);
-            let discards = has_holes || trims;
-            let key = CasterKey { shaded: (discards || shades_all).then_some(instance.material), trims, one_sided };
-            let (levels, keeps) =
-                (mesh.proxy.chunk_of(chunk.start), if has_holes { Keeps::Surface } else { Keeps::Shape });
-            for face in faces_in(touched) {
-                let scale = self.targets[face].as_ref().expect("only the jobs' faces are touched").job.scale;
-                let error = SIMPLIFYING_TEXELS * distance_m / (scale * stretch);
-                let simplified = levels.filter(|_| !trims).and_then(|levels| levels.simplified(keeps, error));
-                let run = Run::new(instance.mesh, posed, simplified.unwrap_or(chunk.clone()));
-                if !open[face].as_mut().is_some_and(|last| last.0 == key && last.1.join(run))
-                    && let Some(last) = open[face].replace((key, run))
-                {
-                    close(face, last);
+impl Search<'_> {
+    /// Gives the number of candidates.
+    pub fn rounds(&self, lights: &[LightJobs], layer: Layer, emit: impl FnMut(Round) -> Result<()>) -> Result<usize> {
+        let uses = vec![0; self.catalogue.shapes.len()];
+        let mut gatherer = Gatherer { search: self, round: Round::default(), uses, face: None, candidates: 0, emit };
+        let mut found = Vec::new();
+        for (number, light) in lights.iter().enumerate() {
+            for (at, jobs) in light.faces.chunks(if self.is_debugged { 1 } else { 6 }).enumerate() {
+                self.find(light, jobs, layer, &mut found);
+                gatherer.face = self.is_debugged.then_some((number, at));
+                found.drain(..).try_for_each(|found| gatherer.add(number, light.trims, found))?;
+                if self.is_debugged {
+                    gatherer.close_list();
                 }
             }
+        }
+        gatherer.close_round().map(|()| gatherer.candidates)
+    }
+
+    fn find(&self, light: &LightJobs, jobs: &[FaceJob], layer: Layer, found: &mut Vec<Found>) {
+        let jobs = || jobs.iter().filter(|job| job.clears || layer == Layer::Moving);
+        let place = |job: &FaceJob, id| Some((self.index.place_of(id)?, 1 << job.index));
+        let mut movers = Vec::from_iter(jobs().flat_map(|job| job.movers.iter().filter_map(move |&id| place(job, id))));
+        movers.sort_unstable();
+        let movers = movers.chunk_by(|a, b| a.0 == b.0).map(|alike| (alike[0].0, alike.iter().map(|at| at.1).sum()));
+        let faces: u32 = jobs().map(|job| 1 << job.index).sum();
+        if layer == Layer::Moving {
+            return found.extend(movers.map(|(place, faces)| (self.catalogue.clusters_of(place..place + 1), faces)));
+        } else if faces == 0 {
+            return;
+        }
+        let movers = Vec::from_iter(movers);
+        self.find_resting(light, faces, &movers, &Screen::default(), found);
+        if found.iter().map(|(clusters, _)| clusters.len()).sum::<usize>() >= WORTH_SCREENING || self.is_debugged {
+            // A face keeps nothing of what a resting wall hides, since it is redrawn when that wall changes.
+            let rests = |id| !light.faces.iter().any(|job| job.movers.contains(&id));
+            let clear_m = light.lens.radius_m + 3.0 * light.lens.near_m();
+            let screen = self.walls.get_or_init(|| Walls::around(self.scene, self.index, self.viewpoint)).beside(
+                light.position,
+                clear_m.into(),
+                rests,
+            );
+            if self.culls && light.lens.sun_m().is_none() && !screen.is_empty() {
+                found.clear();
+                self.find_resting(light, faces, &movers, &screen, found);
+            }
+        }
+    }
+
+    /// `movers` are places in the index, in order, each with the faces that it moves in.
+    fn find_resting(
+        &self,
+        light: &LightJobs,
+        faces: u32,
+        mut movers: &[(usize, u32)],
+        screen: &Screen,
+        found: &mut Vec<Found>,
+    ) {
+        let mut add = |places: Range<usize>, faces: u32| match (self.catalogue.clusters_of(places), found.last_mut()) {
+            (clusters, _) if clusters.is_empty() || faces == 0 => {}
+            (clusters, Some(last)) if (last.0.end, last.1) == (clusters.start, faces) => last.0.end = clusters.end,
+            (clusters, _) => found.push((clusters, faces)),
+        };
+        let mut add_but_movers = |mut places: Range<usize>, faces: u32| {
+            let passed = movers.iter().take_while(|&&(place, _)| place < places.end).count();
+            for &(place, moves_in) in movers.split_off(..passed).unwrap_or_default() {
+                if place >= places.start {
+                    add(places.start..place, faces);
+                    add(place..place + 1, faces & !moves_in);
+                    places.start = place + 1;
+                }
+            }
+            add(places, faces);
+        };
+        self.index.walk(|bounds, places, is_leaf| {
+            let near = self.faces_near(light, bounds, faces);
+            if near == 0 || screen.hides(bounds) {
+                return false;
+            } else if self.is_debugged && is_leaf {
+                // A capture shows only the meshes that a face may see.
+                let faces_at = |place: usize| self.faces_near(light, &self.index.all()[place].bounds, near);
+                places.for_each(|place| add_but_movers(place..place + 1, faces_at(place)));
+            } else if !self.is_debugged && places.len() <= GROUP_INSTANCES {
+                add_but_movers(places, near);
+                return false;
+            }
+            true
         });
-        if traits.is_some() {
-            open.into_iter()
-                .enumerate()
-                .filter_map(|(face, last)| Some((face, last?)))
-                .for_each(|(face, last)| close(face, last));
+    }
+
+    /// Those of `faces` that a box may lie before.
+    fn faces_near(&self, LightJobs { lens, .. }: &LightJobs, bounds: &Aabb, faces: u32) -> u32 {
+        let bounds = Aabb { min: bounds.min - lens.position, max: bounds.max - lens.position };
+        if !self.culls {
+            faces
+        } else if bounds.distance_squared(DVec3::ZERO) >= lens.range_m.powi(2) || lens.cuts.remove(&bounds) {
+            0
+        } else {
+            faces & lens.faces_facing(bounds.centre().as_vec3a(), bounds.half().as_vec3a(), WIDEST_REGION)
         }
     }
 }
 
-/// Each mover of the jobs, with a bit for each face that it is one in.
-fn faces_of_movers<'a>(jobs: impl Iterator<Item = &'a FaceJob>) -> HashMap<InstanceId, u32> {
-    let mut faces = HashMap::default();
-    for job in jobs {
-        job.movers.iter().for_each(|&id| *faces.entry(id).or_default() |= 1 << job.index);
+impl<E: FnMut(Round) -> Result<()>> Gatherer<'_, '_, E> {
+    fn add(&mut self, light: usize, trims: bool, (mut clusters, faces): Found) -> Result<()> {
+        self.candidates += clusters.len();
+        if self.candidates > MOST_CANDIDATES {
+            return Err(Limit::Draws { most: MOST_CANDIDATES }.into());
+        }
+        while !clusters.is_empty() {
+            let (round, each) = (&mut self.round, faces.count_ones() as usize);
+            // A debugger's tables are large enough to count too.
+            let room = ROUND_PLACEMENTS.saturating_sub(round.placements.max(round.table.len())) / each;
+            if room == 0 {
+                self.close_round()?;
+                continue;
+            }
+            let taken = clusters.start..clusters.end.min(clusters.start + room);
+            let (first, cluster, table) = (round.candidates as u32, taken.start as u32, round.table.len() as u32);
+            round.tasks.push(Task { first, cluster, corners: 3, light: light as u32, faces, table });
+            round.candidates += taken.len();
+            round.placements += taken.len() * each;
+            clusters.start = taken.end;
+            for cluster in &self.search.catalogue.clusters[taken] {
+                self.uses[cluster.shape as usize] |= if trims { 3 } else { 1 };
+            }
+        }
+        Ok(())
     }
-    faces
+
+    fn close_round(&mut self) -> Result<()> {
+        self.close_list();
+        let round = std::mem::take(&mut self.round);
+        if round.commands.is_empty() { Ok(()) } else { (self.emit)(round) }
+    }
+
+    /// Makes the commands of the shapes that are candidates, and enters them in the table.
+    fn close_list(&mut self) {
+        let (Search { catalogue, is_debugged, .. }, round) = (self.search, &mut self.round);
+        if round.tasks.last().is_none_or(|task| (task.table as usize) < round.table.len()) {
+            return;
+        }
+        let mut ways = Vec::<((CasterKey, PageId, Option<InstanceId>), usize, usize)>::new();
+        for (shape, uses) in self.uses.iter_mut().enumerate().filter(|(_, uses)| **uses != 0) {
+            let (Kind { casting, page, posed, .. }, trims) = (catalogue.kind_of_shape[shape], std::mem::take(uses) > 1);
+            let Some(casting) = casting else { continue };
+            let key = CasterKey { holes: casting.holes, trims: false, one_sided: None };
+            let front_only = casting.solid.map(|_| CasterKey { one_sided: casting.solid, ..key });
+            let keys = [Some(key), front_only, trims.then_some(CasterKey { trims, ..key })].into_iter().enumerate();
+            ways.extend(keys.filter_map(|(way, key)| Some(((key?, page, posed), shape, way))));
+        }
+        ways.sort_unstable();
+        let (table, mut draws) = (round.table.len(), Vec::new());
+        round.table.resize(table + self.uses.len(), UVec3::splat(NO_COMMAND));
+        let mesh_of = |shape: usize| catalogue.kind_of_shape[shape].mesh;
+        for alike in ways.chunk_by(|a, b| a.0 == b.0 && (!is_debugged || mesh_of(a.1) == mesh_of(b.1))) {
+            let (((key, _, posed), shape, _), first) = (alike[0], round.commands.len());
+            for &(_, shape, way) in alike {
+                round.table[table + shape][way] = round.commands.len() as u32;
+                round.commands.extend(commands_of(&catalogue.shapes[shape], key.trims));
+            }
+            draws.push(Draw { key, mesh: mesh_of(shape), posed, commands: first..round.commands.len() });
+        }
+        round.lists.push(List { face: self.face, draws });
+    }
+}
+
+/// One for each level, without instances. What is trimmed is drawn from the mesh's own triangles.
+fn commands_of(shape: &Shape, trims: bool) -> impl Iterator<Item = DrawCommand> {
+    let levels = if trims { &shape.surface.levels[..1] } else { &shape.caster.levels[..shape.caster.count as usize] };
+    levels.iter().map(|&Level { first_index, index_count, .. }| DrawCommand {
+        index_count,
+        first_index,
+        first_vertex: shape.first_vertex,
+        ..DrawCommand::default()
+    })
 }

@@ -11,6 +11,7 @@ pub(in crate::shadow) struct MaskPasses {
     tiles: Pipeline,
     bin: Pipeline,
     lists: Pipeline,
+    grade: Pipeline,
     classify: Pipeline,
     jobs: Pipeline,
     search: Pipeline,
@@ -32,6 +33,7 @@ impl MaskPasses {
             tiles: Pipeline::compute(gpu, &shaders::TILES_COMP)?,
             bin: Pipeline::compute(gpu, &shaders::BIN_COMP)?,
             lists: Pipeline::compute(gpu, &shaders::LISTS_COMP)?,
+            grade: Pipeline::compute(gpu, &shaders::GRADE_COMP)?,
             classify: Pipeline::compute(gpu, &shaders::CLASSIFY_COMP)?,
             jobs: Pipeline::compute(gpu, &shaders::JOBS_COMP)?,
             search: Pipeline::compute(gpu, &shaders::SEARCH_COMP)?,
@@ -56,6 +58,7 @@ impl MaskPasses {
         let resources = resources(mask, receivers);
         let counted = |offset| Groups::Indirect(&mask.tables.dispatches, offset);
         let squares = Groups::Grid(mask.storage.size.squares());
+        frame.compute("grade", &self.grade, &resources, &(), counted(offset_of!(DispatchData, classify)))?;
         frame.pass("classify", PassKind::Compute, |frame| {
             frame.dispatch(&self.classify, &resources, &(), counted(offset_of!(DispatchData, classify)))?;
             frame.dispatch(&self.jobs, &resources, &(), squares)

@@ -24,7 +24,7 @@ impl PyramidPass {
                 let at_level = lights
                     .iter()
                     .flat_map(|light| &light.faces)
-                    .filter(|face| level == 0 || side <= face.slot_side / 4);
+                    .filter(|face| level == 0 || side <= face.region.size.next_power_of_two() / 4);
                 let jobs = Vec::from_iter(at_level.map(|face| {
                     let (rect, first) = (face.changed.cells(side), cells);
                     cells += rect.area() as u32;

@@ -44,7 +44,6 @@ impl Shape {
 }
 
 struct Caster {
-    stamp: Option<Stamp>,
     shape: Shape,
     bounds: Aabb,
     moving_until: u64,
@@ -84,7 +83,10 @@ impl Changes {
         let now =
             (scene.instances.changed(), [scene.meshes.changed(), scene.materials.changed(), scene.textures.changed()]);
         if now != self.seen {
-            self.compare(scene, index, now.1 != self.seen.1);
+            let (instances, [meshes, looks @ ..]) = self.seen;
+            let edited = scene.reshaped_since([instances, meshes]).filter(|_| looks == now.1[1..]);
+            let every = || self.casters.keys().chain(index.all().iter().map(|placed| placed.id)).collect();
+            self.compare(scene, index, edited.unwrap_or_else(every));
             self.seen = now;
         }
         self.bvh = Bvh::of_boxes(&mut self.changes, Change::bounds);
@@ -98,30 +100,23 @@ impl Changes {
         self.moving_bvh = Bvh::of_boxes(&mut self.moving, |(_, bounds)| *bounds);
     }
 
-    fn compare(&mut self, scene: &Scene, index: &SceneIndex, assets_changed: bool) {
+    /// An instance may be among the `suspects` more than once.
+    fn compare(&mut self, scene: &Scene, index: &SceneIndex, suspects: Vec<InstanceId>) {
         let casts = |id| scene.instance(id).is_some_and(|instance| instance.is_caster(scene));
-        self.casters.retain(|id, caster| {
-            let stays = (!assets_changed && scene.instances.stamp(id) == caster.stamp) || casts(id);
-            self.changes.extend((!stays).then_some(Change { id, before: Some(caster.bounds), after: None }));
-            stays
-        });
+        for &id in suspects.iter().filter(|&&id| !casts(id)) {
+            let gone = self.casters.remove(id);
+            self.changes.extend(gone.map(|caster| Change { id, before: Some(caster.bounds), after: None }));
+        }
         // A load is not movement.
         let newcomers_move = 2 * self.casters.len() > index.all().len();
-        for placed in index.all() {
-            let (id, stamp) = (placed.id, scene.instances.stamp(placed.id));
-            let known = self.casters.get_mut(id);
-            if known.as_ref().is_some_and(|known| !assets_changed && known.stamp == stamp) || !casts(id) {
-                continue;
-            }
-            let shape = Shape::of(scene, &scene.instances[id]);
-            match known {
-                Some(known) if known.shape == shape => known.stamp = stamp,
-                known => {
-                    let before = known.map(|known| known.bounds);
-                    let moving_until = if before.is_some() || newcomers_move { self.frame + RESTING_AFTER } else { 0 };
-                    self.changes.push(Change { id, before, after: Some(placed.bounds) });
-                    self.casters.insert(id, Caster { stamp, shape, bounds: placed.bounds, moving_until });
-                }
+        for id in suspects.into_iter().filter(|&id| casts(id)) {
+            let (shape, known) = (Shape::of(scene, &scene.instances[id]), self.casters.get(id));
+            if known.is_none_or(|known| known.shape != shape) {
+                let bounds = index.all()[index.place_of(id).expect("a caster is visible")].bounds;
+                let before = known.map(|known| known.bounds);
+                let moving_until = if before.is_some() || newcomers_move { self.frame + RESTING_AFTER } else { 0 };
+                self.changes.push(Change { id, before, after: Some(bounds) });
+                self.casters.insert(id, Caster { shape, bounds, moving_until });
             }
         }
     }

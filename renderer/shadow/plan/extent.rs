@@ -2,16 +2,17 @@
 
 use glam::UVec2;
 
-use super::slots::{SMALLEST, could_hold};
+use super::slots::{Census, SMALLEST};
+use crate::shadow::budget::ROW_PADDING;
 
 /// No atlas has a shorter side, unless the budget's does. Less would save under a megabyte.
 const LEAST_SIDE: u32 = 256;
 /// An atlas is replaced by a larger one when its faces' slots would take more than this share of it.
-const FULL: f64 = 0.9;
+const FULL: f64 = 0.95;
 /// A new atlas has at most this share taken, so that the next few changes fit too.
-const FRESH: f64 = 0.6;
+const FRESH: f64 = 0.8;
 /// A new atlas redraws every face, so a smaller one must save at least this factor of memory...
-const WORTH_SHRINKING: u32 = 4;
+const WORTH_SHRINKING: u32 = 2;
 /// ...and have been enough for this many frames: two seconds at 60 a second.
 const FRAMES_BEFORE_SHRINKING: u32 = 120;
 
@@ -28,32 +29,32 @@ impl Extent {
         Self { most, size: None, frames_too_large: 0 }
     }
 
-    /// The sizes that an atlas may have, from the largest, each about half of the one before.
-    fn steps(&self) -> impl Iterator<Item = UVec2> {
-        std::iter::successors(Some(self.most), |&size| {
-            let axis = usize::from(size.y + SMALLEST >= size.x);
-            let mut half = size;
-            half[axis] = (size[axis] / 2).next_multiple_of(SMALLEST);
-            (half[axis] >= LEAST_SIDE).then_some(half)
-        })
+    /// The sizes that an atlas may have: its height is a power of two, and its width goes in eighths of that.
+    fn sizes(&self) -> impl Iterator<Item = UVec2> {
+        let heights = (LEAST_SIDE.ilog2()..=self.most.y.ilog2()).map(|order| 1 << order);
+        let of_height =
+            |height: u32| (8..32).map(move |eighths| UVec2::new(eighths * height / 8 + ROW_PADDING, height));
+        heights.flat_map(of_height).filter(|size| size.x <= self.most.x)
     }
 
-    /// The size for a frame whose faces have these slots, if it is a new one. The atlas shrinks only in a frame that
+    /// The size for a frame whose faces take this much, if it is a new one. The atlas shrinks only in a frame that
     /// `draws` a face anyway, so a picture at rest never does.
-    pub fn follow(&mut self, slots: impl Iterator<Item = u32> + Clone, draws: bool) -> Option<UVec2> {
-        let fresh = self.steps().take_while(|&size| could_hold(size, slots.clone(), FRESH)).last().unwrap_or(self.most);
+    pub fn follow(&mut self, census: &Census, draws: bool) -> Option<UVec2> {
+        let roomy = self.sizes().filter(|&size| census.fits(size, FRESH));
+        let fresh = roomy.min_by_key(|size| size.element_product()).unwrap_or(self.most);
         let stays = self.size.is_some_and(|size| {
-            let is_too_large = size.element_product() >= WORTH_SHRINKING * fresh.element_product() * 9 / 10;
+            let is_too_large = size.element_product() >= WORTH_SHRINKING * fresh.element_product();
             self.frames_too_large = if is_too_large { self.frames_too_large.saturating_add(1) } else { 0 };
             let shrinks = draws && self.frames_too_large > FRAMES_BEFORE_SHRINKING;
-            !shrinks && (size == self.most || could_hold(size, slots, FULL))
+            !shrinks && (size == self.most || census.fits(size, FULL))
         });
         (!stays).then(|| *self.size.insert(fresh))
     }
 
-    /// The cache of an atlas of this size. The budget allows for half of the largest atlas.
+    /// The most that the cache of an atlas of this size may take. The budget allows for the largest atlas and half as much again.
     pub fn cache_for(&self, atlas: UVec2) -> UVec2 {
-        atlas.with_x(atlas.x.min((self.most.x / 2).next_multiple_of(SMALLEST)))
+        let spare = self.most.element_product() / 2 * 3 - atlas.element_product();
+        atlas.with_x(atlas.x.min(spare / atlas.y / SMALLEST * SMALLEST))
     }
 }
 
@@ -69,13 +70,14 @@ mod tests {
             for _ in 0..20 {
                 let largest = rng.u32(1..8);
                 let slots = Vec::from_iter((0..rng.usize(0..25)).map(|_| SMALLEST << rng.u32(0..largest)));
-                let new = extent.follow(slots.iter().copied(), true).unwrap_or(size);
-                assert!(new.cmpge(size).all() && new.cmple(most).all(), "seed {seed}");
-                assert!(could_hold(new, slots.into_iter(), 1.0), "seed {seed}");
+                let census = Census::of(slots);
+                let new = extent.follow(&census, true).unwrap_or(size);
+                assert!(new == size || !census.fits(size, FULL) || size == UVec2::ZERO, "seed {seed}");
+                assert!(new.cmple(most).all() && census.fits(new, 1.0), "seed {seed}");
                 size = new;
             }
-            assert!((0..200).all(|_| extent.follow([16].into_iter(), false).is_none()));
-            assert!(extent.follow([16].into_iter(), true).unwrap().max_element() < 512, "seed {seed}");
+            assert!((0..200).all(|_| extent.follow(&Census::of([16]), false).is_none()));
+            assert!(extent.follow(&Census::of([16]), true).unwrap().max_element() < 512, "seed {seed}");
         }
     }
 }

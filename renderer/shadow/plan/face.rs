@@ -77,7 +77,7 @@ impl Face {
     /// The texels that a caster in this box can change, if there are any.
     pub fn footprint(&self, lens: &Lens, index: usize, bounds: &Aabb) -> Option<Rect> {
         let region = Tangents::of(self.guarded_window());
-        let seen = lens.tangents(index, (bounds.centre() - lens.position).as_vec3(), bounds.half().as_vec3(), region);
+        let seen = lens.tangents(index, (bounds.centre() - lens.position).as_vec3a(), bounds.half().as_vec3a(), region);
         let texel = |tangents: Vec2, margin: f32| {
             let within = (tangents - region.low) * self.scale() + margin;
             self.slot.origin + within.clamp(Vec2::ZERO, Vec2::splat(self.side as f32)).as_uvec2()
@@ -93,7 +93,7 @@ impl Face {
         }
         let mut changed = Rect::EMPTY;
         if !near.is_empty() {
-            let mut earlier = std::collections::HashMap::<_, _>::from_iter(self.movers.drain(..));
+            let mut earlier = foldhash::HashMap::from_iter(self.movers.drain(..));
             for change in near {
                 let footprint = |bounds: Option<Aabb>| self.footprint(lens, index, &bounds?);
                 match earlier.remove(&change.id) {
@@ -115,6 +115,11 @@ impl Face {
             self.movers.extend(earlier);
         }
         if changed.is_empty() { Repair::None } else { Repair::Movers(changed) }
+    }
+
+    pub fn free(mut self, atlas: &mut Slots, cache: &mut Slots) {
+        self.settle(cache);
+        atlas.give_back(self.slot);
     }
 
     /// Counts all that the atlas holds as resting, and frees the face's part of the cache.

@@ -1,56 +1,69 @@
 //! The clears, copies and draws that bring one light's faces up to date. A job names no mesh: whoever draws it finds
 //! the casters that its face sees.
 
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 
-use super::Held;
 use super::changes::Changes;
 use super::face::{Face, Repair};
+use super::held::Held;
 use super::lens::Lens;
 use super::slots::Slots;
-use crate::atlas::Window;
+use crate::atlas::{PlacedFace, Region, Window};
 use crate::scene::{InstanceId, LightId};
 use crate::space::Rect;
 
-/// What to do to one face, in the order of the fields from `clears` on.
-pub(in crate::shadow) struct FaceJob {
-    /// Which of its light's six faces it is.
+/// What to do to one face.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FaceJob {
+    /// Which of its light's six faces or cascades it is. A narrow spot's is 4.
     pub index: usize,
-    pub region: Rect,
-    /// What the whole region sees.
+    /// Its texels, which are also the viewport and the scissor.
+    pub region: Region,
+    /// What the region's covered texels see.
     pub window: Window,
-    /// Texels for each unit of tangent.
-    pub scale: f32,
-    pub slot_side: u32,
-    /// No texel outside it changes.
-    pub changed: Rect,
     /// Whether to clear the region, and draw every caster but the `movers`.
     pub clears: bool,
-    /// From the atlas to the cache.
-    pub save: Option<(Rect, UVec2)>,
-    /// From the cache to the atlas.
-    pub restore: Option<(Rect, UVec2)>,
-    /// The casters to draw last.
+    /// The casters to draw last, over what the cache holds of the others.
     pub movers: Vec<InstanceId>,
+    /// No texel outside it changes.
+    pub(in crate::shadow) changed: Rect,
+    /// From the atlas to the cache, before the movers are drawn.
+    pub(in crate::shadow) save: Option<(Rect, UVec2)>,
+    /// From the cache to the atlas, after that.
+    pub(in crate::shadow) restore: Option<(Rect, UVec2)>,
 }
 
 /// The jobs of one light.
-pub(in crate::shadow) struct LightJobs {
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LightJobs {
+    /// The light.
     pub light: LightId,
-    /// The light's position in [`Scene::lights`](crate::scene::Scene::lights).
+    /// Its position in [`Scene::lights`](crate::scene::Scene::lights).
     pub number: usize,
-    pub lens: Lens,
+    /// The origin of the relative positions that its faces' matrices take.
+    pub position: DVec3,
+    /// Whether some caster may be inside the light or beyond a section plane, where it blocks nothing.
+    pub trims: bool,
+    /// In the order of their indices.
     pub faces: Vec<FaceJob>,
+    pub(in crate::shadow) lens: Lens,
+}
+
+impl LightJobs {
+    /// The matrices of one of its jobs.
+    pub fn placed(&self, job: &FaceJob) -> PlacedFace {
+        self.lens.placed(job.index, job.region, job.window)
+    }
 }
 
 impl FaceJob {
     fn new(index: usize, face: &Face, changed: Option<Rect>) -> Self {
         Self {
             index,
-            region: face.rect(),
-            window: face.guarded_window(),
-            scale: face.scale(),
-            slot_side: face.slot.side,
+            region: face.region(),
+            window: face.covered_window(),
             changed: changed.unwrap_or(face.rect()),
             clears: changed.is_none(),
             save: None,
@@ -59,10 +72,24 @@ impl FaceJob {
         }
     }
 
+    /// The corner and the size of the only texels that the job changes.
+    pub fn changed(&self) -> (UVec2, UVec2) {
+        (self.changed.min, self.changed.size())
+    }
+
+    pub(in crate::shadow) fn rect(&self) -> Rect {
+        Rect::at(self.region.origin, UVec2::splat(self.region.size))
+    }
+
+    /// What the whole region sees.
+    pub(in crate::shadow) fn guarded_window(&self) -> Window {
+        Window { half: self.window.half * self.region.tangent(), ..self.window }
+    }
+
     /// Gives the face a place in the cache and saves it there, unless it has one. False if the cache is full.
     fn back(&mut self, face: &mut Face, cache: &mut Slots) -> bool {
         if face.backing.is_none() {
-            face.backing = cache.take(face.slot.side);
+            face.backing = cache.take(face.side);
             self.save = face.backing.map(|slot| (face.rect(), slot.origin));
         }
         face.backing.is_some()
@@ -93,7 +120,8 @@ pub(super) fn bring_up_to_date(light: LightId, held: &mut Held, changes: &Change
                 }
                 continue;
             }
-            Repair::Movers(changed) if used => {
+            // Another view's face is repaired now, as this frame's changes will be forgotten when that view plans.
+            Repair::Movers(changed) if used || held.pins[index].is_some() => {
                 if let Some(job) = FaceJob::repair(index, face, changed, cache) {
                     jobs.push(job);
                     continue;
@@ -118,5 +146,8 @@ pub(super) fn bring_up_to_date(light: LightId, held: &mut Held, changes: &Change
             }
         }
     }
-    LightJobs { light, number: held.number, lens, faces: jobs }
+    held.moved = false;
+    // This view has not looked at what is near a light whose faces only another view uses.
+    let trims = held.trims || held.used == 0;
+    LightJobs { light, number: held.number, position: lens.position, trims, faces: jobs, lens }
 }

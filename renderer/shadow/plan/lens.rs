@@ -1,8 +1,8 @@
 //! How a light's faces look at the world.
 
-use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Mat3A, Vec2, Vec3A, Vec3Swizzles, vec3a};
 
-use crate::atlas::{Basis, NearRule, Window};
+use crate::atlas::{Basis, NearRule, PlacedFace, Region, Window};
 use crate::shaders::Cuts;
 use crate::space::Aabb;
 
@@ -99,10 +99,11 @@ impl Lens {
 
     /// A bit for each face that may see a box, if the faces reach `margin` times as far as they cover. The box is
     /// relative to the light, here and in [`Lens::tangents`].
-    pub fn faces_facing(&self, centre: Vec3, half: Vec3, margin: f32) -> u32 {
-        let aside = (centre.abs() - half).max(Vec3::ZERO);
+    #[inline]
+    pub fn faces_facing(&self, centre: Vec3A, half: Vec3A, margin: f32) -> u32 {
+        let aside = (centre.abs() - half).max(Vec3A::ZERO);
         let needed = aside.yzx().max(aside.zxy());
-        let spread = |ahead: Vec3| {
+        let spread = |ahead: Vec3A| {
             let axes = (ahead * margin).cmpge(needed).bitmask();
             (axes & 1) | (axes & 2) << 1 | (axes & 4) << 2
         };
@@ -114,9 +115,20 @@ impl Lens {
     }
 
     /// The part of `within` that a box may cover in a face.
-    pub fn tangents(&self, face: usize, centre: Vec3, half: Vec3, within: Tangents) -> Tangents {
-        let view = self.basis(face).view_from_relative();
-        let (centre, half) = (view * centre, view.abs() * half + 1e-6 * centre.abs().max_element());
+    #[inline]
+    pub fn tangents(&self, face: usize, centre: Vec3A, half: Vec3A, within: Tangents) -> Tangents {
+        let rounding = 1e-6 * centre.abs().max_element();
+        let (centre, half) = match self.optics {
+            // The cube's bases only reorder the axes, and turn two of them round.
+            Optics::Cube => {
+                let (turn, side) = (|v: Vec3A| [v.yzx(), v.zxy(), v][face / 2], [1.0, -1.0][face % 2]);
+                (turn(centre) * vec3a(side, 1.0, side), turn(half) + rounding)
+            }
+            Optics::Spot(basis, _) | Optics::Sun(basis, _) => {
+                let view = Mat3A::from(basis.view_from_relative());
+                (view * centre, view.abs() * half + rounding)
+            }
+        };
         let (low, high) = ((centre - half).xy(), (centre + half).xy());
         let widest = within.low.abs().max(within.high.abs()).max_element();
         let (near, far) = self.sun_m().map_or_else(
@@ -137,21 +149,16 @@ impl Lens {
         }
     }
 
-    /// From positions relative to the light to clip x and y for a viewport of `region`, and z along the face's axis.
-    pub fn projection(&self, face: usize, region: Window) -> Affine3A {
-        let (zoom, shift) = (region.half.recip(), (-region.centre / region.half).extend(0.0));
-        let view = self.basis(face).view_from_relative();
-        match self.sun_m() {
-            None => Affine3A::from_mat3(Mat3::from_cols(Vec3::X * zoom, Vec3::Y * zoom, Vec3::Z + shift) * view),
-            Some(distance) => Affine3A::from_mat3_translation(
-                Mat3::from_diagonal(Vec2::splat(zoom / distance).extend(1.0)) * view,
-                shift,
-            ),
-        }
+    /// The matrices of a face whose covered texels see `window`.
+    pub fn placed(&self, face: usize, region: Region, window: Window) -> PlacedFace {
+        let cube_face = (self.optics == Optics::Cube).then_some(face);
+        let placed = PlacedFace::new(cube_face, region, self.basis(face), window, self.near_m());
+        self.sun_m().map_or(placed, |distance| placed.parallel(distance))
     }
 }
 
 /// The faces whose bits are set.
 pub(in crate::shadow) fn faces_in(bits: u32) -> impl Iterator<Item = usize> {
-    (0..6).filter(move |face| bits & 1 << face != 0)
+    let left = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    left.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
 }

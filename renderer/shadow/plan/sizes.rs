@@ -2,12 +2,18 @@
 
 use glam::UVec2;
 
-use super::slots::{LARGEST, SMALLEST, could_hold};
+use super::slots::{Census, LARGEST, SMALLEST};
 
 /// A face keeps its side while what it deserves stays within these multiples of it.
 pub(super) const KEPT: std::ops::Range<f32> = 0.62..1.4;
 /// Leaves room for faces to change size without everything being packed anew.
 const FULL: f64 = 0.9;
+/// Under pressure, sides shrink by a power of this, down to the one that makes the largest the smallest.
+const STEP: f32 = 0.96;
+const STEPS: usize = 137;
+/// A face that is to be drawn anyway may go this many steps back up, if there is room. One more, and it would not keep
+/// that side in the next frame.
+const SPARE_STEPS: usize = 6;
 
 /// The nearest side of the form 2ⁿ or 3·2ⁿ, which fills a slot or three quarters of its width.
 pub(super) fn nearest_side(deserved: f32) -> u32 {
@@ -31,10 +37,24 @@ pub(super) fn choose(faces: &[(f32, Option<u32>)], atlas: UVec2, detail: f32) ->
                 .unwrap_or_else(|| nearest_side(deserved))
         })
     };
-    let fits = |scale, share| could_hold(atlas, sides(scale).map(u32::next_power_of_two), share);
+    let fits = |scale, share| Census::of(sides(scale)).fits(atlas, share);
     let share = FULL * f64::from(detail.min(1.0)).powi(2);
-    let scale = (0..52).map(|step| 0.9f32.powi(step)).find(|&scale| fits(scale, share));
-    scale.or(fits(0.0, 1.0).then_some(0.0)).map(|scale| sides(scale).collect())
+    let scales: [f32; STEPS] = std::array::from_fn(|step| STEP.powi(step as i32));
+    let first = if fits(1.0, share) { 0 } else { scales.partition_point(|&scale| !fits(scale, share)) };
+    let Some(scale) = scales.get(first).filter(|&&scale| first == 0 || fits(scale, share)) else {
+        return fits(0.0, 1.0).then(|| sides(0.0).collect());
+    };
+    // The next step may be too much only for the largest faces, or for a few that are alike.
+    let mut chosen = Vec::from_iter(sides(*scale));
+    let mut census = Census::of(chosen.iter().copied());
+    for &scale in scales[first.saturating_sub(SPARE_STEPS)..first].iter().rev() {
+        for ((side, larger), (_, has)) in chosen.iter_mut().zip(sides(scale)).zip(faces) {
+            if larger > *side && *has != Some(*side) && census.resized(*side, larger).fits(atlas, share) {
+                (census, *side) = (census.resized(*side, larger), larger);
+            }
+        }
+    }
+    Some(chosen)
 }
 
 #[cfg(test)]
@@ -61,6 +81,8 @@ mod tests {
         let faces = Vec::from_iter((1..=200).map(|rank| (10.0 * rank as f32, None)));
         let sides = choose(&faces, UVec2::splat(1024), 1.0).unwrap();
         assert!(sides.len() == 200 && sides.is_sorted() && sides[0] < sides[199]);
+        let used = sides.iter().map(|side| side.pow(2)).sum::<u32>();
+        assert!(used > 1024 * 1024 * 3 / 4, "faces are held back with only {used} texels in use");
         assert_eq!(choose(&faces, UVec2::splat(128), 1.0), None);
     }
 }

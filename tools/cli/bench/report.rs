@@ -44,6 +44,9 @@ pub struct Report {
     pub triangles: f64,
     /// The first release did not count them.
     pub commands: Option<f64>,
+    /// Nor these.
+    #[serde(flatten)]
+    pub culling: Option<Culling>,
     pub shadowed_lights: f64,
     pub faces_drawn: f64,
     pub faces_cached: f64,
@@ -55,6 +58,18 @@ pub struct Report {
     pub tiles_filtered: f64,
     pub tiles_overflowed: f64,
     pub shadow_memory_mib: f64,
+}
+
+/// What culling left, and what it removed.
+#[derive(Serialize, Deserialize)]
+pub struct Culling {
+    pub clusters_drawn: f64,
+    pub clusters_culled: f64,
+    pub clusters_occluded: f64,
+    pub walled_off_lights: f64,
+    pub shadow_clusters_tried: f64,
+    pub shadow_clusters_drawn: f64,
+    pub tiles_graded: f64,
 }
 
 /// The GPU time that one pass takes in a frame: its sum if it runs several times, and 0 if it does not run.
@@ -110,6 +125,15 @@ impl Report {
             passes: distinct_passes(&passes).into_iter().enumerate().map(pass).collect(),
             triangles: total(&|sample| sample.stats.triangles) / frames as f64,
             commands: Some(total(&|sample| sample.stats.commands) / frames as f64),
+            culling: Some(Culling {
+                clusters_drawn: total(&|sample| sample.stats.clusters.drawn) / frames as f64,
+                clusters_culled: total(&|sample| sample.stats.clusters.culled) / frames as f64,
+                clusters_occluded: total(&|sample| sample.stats.clusters.occluded) / frames as f64,
+                walled_off_lights: mean(|shadows| shadows.walled_off_lights),
+                shadow_clusters_tried: mean(|shadows| shadows.clusters_tried),
+                shadow_clusters_drawn: mean(|shadows| shadows.clusters_drawn),
+                tiles_graded: mean(|shadows| shadows.tiles_graded),
+            }),
             shadowed_lights: mean(|shadows| shadows.shadowed_lights),
             faces_drawn: mean(|shadows| shadows.faces_drawn),
             faces_cached: mean(|shadows| shadows.faces_cached),

@@ -29,6 +29,18 @@ const COUNTS: [Figure<f64>; 12] = [
     ("shadow memory, MiB", |report| report.shadow_memory_mib),
 ];
 
+/// A report from version 0.1.0 lacks these.
+const LATER_COUNTS: [Figure<Option<f64>>; 8] = [
+    ("commands", |report| report.commands),
+    ("clusters drawn", |report| Some(report.culling.as_ref()?.clusters_drawn)),
+    ("clusters culled", |report| Some(report.culling.as_ref()?.clusters_culled)),
+    ("clusters occluded", |report| Some(report.culling.as_ref()?.clusters_occluded)),
+    ("walled-off lights", |report| Some(report.culling.as_ref()?.walled_off_lights)),
+    ("shadow clusters tried", |report| Some(report.culling.as_ref()?.shadow_clusters_tried)),
+    ("shadow clusters drawn", |report| Some(report.culling.as_ref()?.shadow_clusters_drawn)),
+    ("tiles graded", |report| Some(report.culling.as_ref()?.tiles_graded)),
+];
+
 /// What was measured, the times and the counts.
 pub fn text(report: &Report, baseline: Option<&Report>) -> String {
     let mut heading = vec![format!("{} frame(s) of {}", report.frames, describe(&report.setup))];
@@ -66,7 +78,9 @@ fn times(report: &Report, baseline: Option<&Report>) -> String {
 fn counts(report: &Report, baseline: Option<&Report>) -> String {
     let mut rows = vec![header(row!["per frame", "mean"], baseline)];
     let line = |name: &str, new: f64, old| [row![name, format!("{new:.1}")], comparison(new, old, 1)].concat();
-    rows.extend(report.commands.map(|new| line("commands", new, baseline.and_then(|old| old.commands))));
+    rows.extend(
+        LATER_COUNTS.iter().filter_map(|(name, count)| Some(line(name, count(report)?, baseline.and_then(count)))),
+    );
     rows.extend(COUNTS.map(|(name, count)| line(name, count(report), baseline.map(count))));
     terminal::table(&rows, 1)
 }

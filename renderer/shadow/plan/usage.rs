@@ -1,11 +1,26 @@
-//! Tells a user why each face has the side that it has.
+//! The faces that one frame used: where they are, and why each has the side that it has.
 
+use glam::UVec2;
 use serde::Serialize;
 
-use super::Planner;
+use super::held::{Holdings, Need};
+use super::lens::Lens;
 use super::sizes::{KEPT, nearest_side};
 use super::slots::LARGEST;
-use crate::atlas::Region;
+use crate::atlas::{Layout, PlacedLight, Region, Window};
+
+pub(in crate::shadow) struct Usage {
+    pub atlas_size: UVec2,
+    /// In the order of the scene's.
+    lights: Vec<UsedLight>,
+}
+
+struct UsedLight {
+    number: usize,
+    lens: Lens,
+    /// Each with its region, and what its covered texels see.
+    faces: Vec<(Need, Region, Window)>,
+}
 
 /// The side that a face got, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -58,21 +73,44 @@ impl SideLimit {
     }
 }
 
-impl Planner {
-    /// Those of the last plan's faces, by light and then by face.
-    pub fn resolutions(&self) -> Vec<FaceResolution> {
-        let faces = self.needs.iter().filter_map(|need| {
-            let held = self.held.get(&need.id)?;
-            Some((need, held, held.faces[need.index].as_ref()?))
+impl Usage {
+    pub(super) fn new(holdings: &Holdings, needs: &[Need]) -> Self {
+        let lights = needs.chunk_by(|a, b| a.set == b.set).map(|needs| {
+            let held = &holdings.sets[&needs[0].set];
+            let faces = needs.iter().map(|need| {
+                let face = held.faces[need.index].as_ref().expect("a face that is needed has a slot");
+                (*need, face.region(), face.covered_window())
+            });
+            UsedLight { number: held.number, lens: held.lens, faces: faces.collect() }
         });
+        Self { atlas_size: holdings.atlas.size(), lights: lights.collect() }
+    }
+
+    pub(super) fn needs(&self) -> impl Iterator<Item = &Need> {
+        self.lights.iter().flat_map(|light| &light.faces).map(|(need, ..)| need)
+    }
+
+    pub fn layout(&self) -> (Layout, Vec<PlacedLight>) {
+        let lights = Vec::from_iter(self.lights.iter().map(|UsedLight { number, lens, faces }| {
+            let faces = faces.iter().map(|&(need, region, window)| lens.placed(need.index, region, window)).collect();
+            PlacedLight { id: *number as u64, centre: lens.position, near_m: lens.near_m(), faces }
+        }));
+        let regions = lights.iter().flat_map(|light| &light.faces).map(|face| face.region).collect();
+        (Layout::new(self.atlas_size, regions), lights)
+    }
+
+    /// By light and then by face.
+    pub fn resolutions(&self) -> Vec<FaceResolution> {
+        let faces = self.lights.iter().flat_map(|light| light.faces.iter().map(move |face| (light, face.0, face.1)));
         // With room to spare, no face would have been left so small.
-        let is_full = faces.clone().any(|(need, _, face)| need.side.min(LARGEST as f32) >= KEPT.end * face.side as f32);
-        Vec::from_iter(faces.map(|(need, held, face)| FaceResolution {
-            light: held.number,
-            face: held.lens.face_name(need.index),
-            region: face.region(),
+        let is_full =
+            faces.clone().any(|(_, need, region)| need.side.min(LARGEST as f32) >= KEPT.end * region.size as f32);
+        Vec::from_iter(faces.map(|(light, need, region)| FaceResolution {
+            light: light.number,
+            face: light.lens.face_name(need.index),
+            region,
             deserved: need.unlimited_side,
-            limit: SideLimit::of(face.side, need.unlimited_side, need.side, is_full),
+            limit: SideLimit::of(region.size, need.unlimited_side, need.side, is_full),
         }))
     }
 }
