@@ -27,7 +27,8 @@ bool is_in_view(Extent box) {
     vec2 widen = 1.0 + 2.0 * FRINGE / camera.size;
     float lowest = min(heights_of(box, rows[2]).y, heights_of(box, rows[3] - rows[2]).y);
     [[unroll]] for (uint i = 0u; i < 4u; ++i) {
-        lowest = min(lowest, heights_of(box, rows[3] * widen[i / 2u] + (i % 2u == 0u ? rows[i / 2u] : -rows[i / 2u])).y);
+        vec4 side = rows[3] * widen[i / 2u] + (i % 2u == 0u ? rows[i / 2u] : -rows[i / 2u]);
+        lowest = min(lowest, heights_of(box, side).y);
     }
     for (uint i = 0u; i < camera.cuts.count; ++i) lowest = min(lowest, -heights_of(box, camera.cuts.planes[i]).x);
     return lowest >= 0.0;
@@ -50,7 +51,7 @@ bool is_occluded(Extent box) {
     cells /= is_coarse ? DEPTH_CELL : 1u;
     // With room for rounding, as a flat box that faces the camera has the very depth of what is in it.
     float nearest = high.z * (1.0 + 1e-5);
-    for (uvec2 at = cells.xy; at.y <= cells.w; at = at.x < cells.z ? uvec2(at.x + 1u, at.y) : uvec2(cells.x, at.y + 1u)) {
+    for (uvec2 at = cells.xy; at.y <= cells.w; at = at.x < cells.z ? at + uvec2(1u, 0u) : uvec2(cells.x, at.y + 1u)) {
         if (!(depth_cells[depth_cell_index(is_coarse, at)] > nearest)) return false;
     }
     return true;
@@ -62,7 +63,8 @@ void main() {
     Task task = task_of(candidate, params.tasks);
     Cluster cluster = clusters[task.cluster];
     mat3 axes = instances[cluster.instance].axes;
-    mat4x3 transform = mat4x3(axes[0], axes[1], axes[2], offset_between(camera.eye, instances[cluster.instance].origin));
+    vec3 origin = offset_between(camera.eye, instances[cluster.instance].origin);
+    mat4x3 transform = mat4x3(axes[0], axes[1], axes[2], origin);
     Extent box = moved(transform, shapes[cluster.shape].centre, shapes[cluster.shape].half_size);
 
     bool in_view = is_in_view(box), is_early = params.remembers == 0u || seen[task.cluster] != 0u;
@@ -78,10 +80,10 @@ void main() {
         return;
     }
     float error = SIMPLIFYING_PIXELS * heights_of(box, camera.pixel_size).x / instances[cluster.instance].stretch;
-    uint number;
+    uint number, first_vertex = shapes[cluster.shape].first_vertex;
     CHOOSE_LEVEL(number, shapes[cluster.shape].surface, error);
     Level level = shapes[cluster.shape].surface.levels[number];
-    commands[candidate] = DrawCommand(level.index_count, 1u, level.first_index, shapes[cluster.shape].first_vertex, candidate);
+    commands[candidate] = DrawCommand(level.index_count, 1u, level.first_index, first_vertex, candidate);
     mat3x4 rows = transpose(transform);
     placements[candidate] = Placement(vec4[](rows[0], rows[1], rows[2]), instances[cluster.instance].receives);
     count_drawn(1u, level.index_count / task.corners);

@@ -11,14 +11,17 @@ float distance_to(Extent box) { return length(max(abs(box.centre) - box.half_siz
 // Whether one of the light's section planes cuts away all of a box, and whether any cuts away some.
 bvec2 cuts_of(uint light, Extent box) {
     vec2 highest = vec2(-1.0);
-    for (uint i = 0u; i < lights[light].cuts.count; ++i) highest = max(highest, heights_of(box, lights[light].cuts.planes[i]));
+    for (uint i = 0u; i < lights[light].cuts.count; ++i) {
+        highest = max(highest, heights_of(box, lights[light].cuts.planes[i]));
+    }
     return greaterThan(highest, vec2(0.0));
 }
 
 // Whether a box, in the face's axes, may cover the centre of a texel. Whatever covers none draws nothing.
 bool covers_texel(uint record, Extent box) {
     vec2 centre = caster_faces[record].centre;
-    float tangent = caster_faces[record].tangent, scale = caster_faces[record].scale, sun_m = caster_faces[record].sun_m;
+    float tangent = caster_faces[record].tangent, scale = caster_faces[record].scale;
+    float sun_m = caster_faces[record].sun_m;
     float near_z = max(greatest(abs(box.centre.xy) - box.half_size.xy) / (greatest(abs(centre)) + tangent), 1e-18);
     if (sun_m > 0.0) box = Extent(vec3(box.centre.xy, sun_m), vec3(box.half_size.xy, 0.0));
     vec4 seen = tangents_of(box.centre, box.half_size, sun_m > 0.0 ? sun_m : near_z) - centre.xyxy;

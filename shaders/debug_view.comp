@@ -69,8 +69,8 @@ vec3 penumbra_view(ivec2 pixel, Receiver receiver) {
     return vec3(mix(0.3, 1.0, pixels / (pixels + 8.0)), shadow.blocker_m / light_m, 0.0);
 }
 
-// The share of the tile's lights that are filtered or graded (red), proved lit (green) and proved dark (blue). Those that
-// overflowed the mask are white.
+// The share of the tile's lights that are filtered or graded (red), proved lit (green) and proved dark (blue). Those
+// that overflowed the mask are white.
 vec3 tiles_view(ivec2 pixel) {
     vec3 total = vec3(0.0);
     float count = 0.0;

@@ -22,7 +22,8 @@ vec4 corners_of(uint light_index, uint tile, uint part, inout uint taps) {
         if (is_averted(light, subject)) continue;
         uint face = light.only_face == ANY_FACE ? face_toward(light, subject.position) : light.only_face;
         Tap found = centre_tap(light, face, faces[light.first_face + face], subject);
-        corners = mix(corners, vec4(max(1.0 - blend(found, found.blocked), 0.0)), equal(uvec4(corner), uvec4(0u, 1u, 2u, 3u)));
+        float visibility = max(1.0 - blend(found, found.blocked), 0.0);
+        corners = mix(corners, vec4(visibility), equal(uvec4(corner), uvec4(0u, 1u, 2u, 3u)));
         ++taps;
     }
     bvec4 is_known = greaterThanEqual(corners, vec4(0.0));

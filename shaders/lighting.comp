@@ -32,7 +32,8 @@ void main() {
                 FOR_OWN_PIXELS(row) visibilities[row] = graded_visibility(pair, points[row].pixel, parts[row]);
             }
             FOR_OWN_PIXELS(row) {
-                totals[row] += light_from(light, strengthened(visibilities[row], light, points[row].receiver), points[row]);
+                float visibility = strengthened(visibilities[row], light, points[row].receiver);
+                totals[row] += light_from(light, visibility, points[row]);
             }
         }
     }

@@ -20,7 +20,7 @@ const float UNLISTED_LIGHTS = 8.0;
 // the result is false.
 bool list_lights(uint index, Tile tile, uint words, inout TileList list) {
     TileWork work = tile_works[index];
-    float faint_share = view.faint_share * clamp((float(list.count) - FEW_LIGHTS) / (MANY_LIGHTS - FEW_LIGHTS), 0.0, 1.0);
+    float crowding = clamp((float(list.count) - FEW_LIGHTS) / (MANY_LIGHTS - FEW_LIGHTS), 0.0, 1.0);
     uint pair = list.first, end = list.first + list.count;
     FOR_CANDIDATES(light, words) {
         Arrival arrival = arrival_of(lights[light], tile);
@@ -29,11 +29,14 @@ bool list_lights(uint index, Tile tile, uint words, inout TileList list) {
             pairs[pair].light = light;
             pairs[pair].state = index << PARTS | arrival.reached;
             float share = greatest(arrival.importance / max(work.importance, TINY));
-            pairs[pair].effort = share < faint_share && has_faces(lights[light]) ? 0.0 : effort_for(share);
+            bool is_faint = share < view.faint_share * crowding && has_faces(lights[light]);
+            pairs[pair].effort = is_faint ? 0.0 : effort_for(share);
         }
         ++pair;
     }
-    for (uint spare = pair <= end ? pair : list.first; spare < end; ++spare) pairs[spare] = Pair(0u, 0u, 1.0, vec3(0.0), 0u);
+    for (uint spare = pair <= end ? pair : list.first; spare < end; ++spare) {
+        pairs[spare] = Pair(0u, 0u, 1.0, vec3(0.0), 0u);
+    }
     list.count = pair - list.first;
     return pair <= end;
 }
@@ -44,7 +47,8 @@ void main() {
     bool is_tile = position == gl_GlobalInvocationID.xy;
     Tile tile = tiles[index];
     uint words = find_candidates(tile), count = is_tile ? tile_lists[index].count : 0u;
-    TileList list = TileList(first_ticket(PAIRS_WANTED, count), count, 0.0, uvec2[](tile.parts[1].members, tile.parts[2].members));
+    uvec2 later_parts[2] = uvec2[](tile.parts[1].members, tile.parts[2].members);
+    TileList list = TileList(first_ticket(PAIRS_WANTED, count), count, 0.0, later_parts);
     bool fits = list.first + count <= view.pair_capacity;
     if (is_last_served(list.first, count, view.pair_capacity)) {
         uint served = list.first + (fits ? count : 0u);
@@ -55,7 +59,7 @@ void main() {
         list.first = 0u;
     } else if (!(fits && list_lights(index, tile, words, list))) {
         count_overflow(count);
-        list = TileList(UNLISTED, view.light_count, effort_for(UNLISTED_LIGHTS / float(count)), list.later_parts);
+        list = TileList(UNLISTED, view.light_count, effort_for(UNLISTED_LIGHTS / float(count)), later_parts);
     }
     if (is_tile) tile_lists[index] = list;
 }

@@ -30,7 +30,8 @@ void main() {
         uint command = first + (left >> 4u * face & 15u) - 1u;
         left &= ~(15u << 4u * face);
         mat3x4 rows = rows_of(transform, is_sun(task.light) ? FORWARD_FACE : face, record);
-        placements[commands[command].first_instance + atomicAdd(commands[command].instance_count, 1u)] = CasterPlacement(
+        uint place = commands[command].first_instance + atomicAdd(commands[command].instance_count, 1u);
+        placements[place] = CasterPlacement(
             vec4[](rows[0], rows[1], rows[2]), caster_faces[record].region, lights[task.light].near_m, record);
     }
 }

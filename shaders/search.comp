@@ -21,7 +21,9 @@ struct Blockers {
 vec4 powers_of(float depth) { return vec4(1.0, depth, depth * depth, depth * depth * depth); }
 
 // Bisects between an offset that is blocked, with this distance ratio, and one that is not.
-float ratio_at_silhouette(LightData light, Subject subject, inout Kernel kernel, vec2 inside, vec2 outside, float ratio) {
+float ratio_at_silhouette(
+    LightData light, Subject subject, inout Kernel kernel, vec2 inside, vec2 outside, float ratio
+) {
     float gap = distance(inside, outside);
     for (float enough = max(kernel.texel_m, 1e-3 * gap); gap > enough; gap *= 0.5) {
         vec2 middle = 0.5 * (inside + outside);

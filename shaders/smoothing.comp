@@ -92,5 +92,7 @@ void main() {
         smooth_line_of(block, 2u * word + half_word, codes);
         [[unroll]] for (uint i = 0u; i < TILE; ++i) across[i / 4u][i % 4u] |= codes[i + 2u] << 16u * half_word;
     }
-    [[unroll]] for (uint i = 0u; i < TILE; ++i) to_words[(block * TILE + i) * WORDS_PER_LINE + word] = across[i / 4u][i % 4u];
+    [[unroll]] for (uint i = 0u; i < TILE; ++i) {
+        to_words[(block * TILE + i) * WORDS_PER_LINE + word] = across[i / 4u][i % 4u];
+    }
 }

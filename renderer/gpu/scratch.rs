@@ -31,7 +31,7 @@ pub(crate) struct Finished<'a> {
 
 impl Finished<'_> {
     pub fn passes(&self, numbers: Range<usize>) -> Result<Vec<PassTime>> {
-        self.scratch.timer.read(&self.gpu, numbers)
+        self.scratch.timer.read(self.gpu, numbers)
     }
 
     pub fn read<T: Pod>(&self, readback: Readback<T>) -> Vec<T> {

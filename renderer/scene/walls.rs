@@ -22,8 +22,8 @@ const TOLERANCE: f64 = 1e-5;
 /// widest such strip, as a share of the box's depth.
 const SEAM: f64 = 1.0 / 8.0;
 
-/// A sheet that another hides is kept if it is within this share of that one's width. It is then the far side of a thick
-/// wall, which shades what is built into the wall.
+/// A sheet that another hides is kept if it is within this share of that one's width. It is then the far side of a
+/// thick wall, which shades what is built into the wall.
 const THICKEST: f64 = 0.04;
 
 /// Two walls make no corner if the cosine of the angle between them is greater than this.
@@ -274,7 +274,8 @@ fn is_solid(scene: &Scene, placed: &Placed) -> bool {
     material.alpha == AlphaMode::Opaque && !material.is_blended() && instance.deformation().is_none() && !is_cut
 }
 
-/// That of a sheet's rectangle, from its two triangles [Van Oosterom and Strackee 1983], or 0 if it is too small to count.
+/// That of a sheet's rectangle, from its two triangles [Van Oosterom and Strackee 1983], or 0 if it is too small to
+/// count.
 fn solid_angle(world_from_sheet: &DAffine3, eye: DVec3) -> f64 {
     let (origin, axes) = (world_from_sheet.translation - eye, world_from_sheet.matrix3);
     // Most sheets are so small that this bound settles them.

@@ -48,8 +48,8 @@ impl Quality {
 pub struct Shortcuts {
     /// Faces that nothing changed are kept.
     pub caching: bool,
-    /// Faces that no visible receiver uses, those of lights that are walled off, casters that a face cannot see, and the
-    /// hidden backs of solid ones, are not drawn.
+    /// Faces that no visible receiver uses, those of lights that are walled off, casters that a face cannot see, and
+    /// the hidden backs of solid ones, are not drawn.
     pub culling: bool,
     /// Tiles that are proved lit or dark are not filtered.
     pub classification: bool,
@@ -70,8 +70,8 @@ pub struct ShadowSettings {
     /// coarser, and no light loses its shadow. If even faces of the least size do not fit, the frame fails with a
     /// [`Limit`](crate::Limit). By default it [follows the picture's size](Self::budget_for).
     pub budget_mib: Option<u32>,
-    /// The part of the budget, up to 0.9, that the mask may take. By default it follows the lights and the picture's size. What
-    /// does not fit in the mask is filtered more slowly, and not smoothed.
+    /// The part of the budget, up to 0.9, that the mask may take. By default it follows the lights and the picture's
+    /// size. What does not fit in the mask is filtered more slowly, and not smoothed.
     pub mask_share: Option<f32>,
     /// All on by default.
     pub shortcuts: Shortcuts,

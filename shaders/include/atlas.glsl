@@ -48,7 +48,9 @@ uint face_toward(LightData light, vec3 direction) {
     return 2u * axis + uint(along < 0.0);
 }
 
-vec3 into_face(LightData light, uint face, vec3 v) { return into_cube_face(light.sun_m > 0.0 ? FORWARD_FACE : face, v); }
+vec3 into_face(LightData light, uint face, vec3 v) {
+    return into_cube_face(light.sun_m > 0.0 ? FORWARD_FACE : face, v);
+}
 
 // 1 / z of the four texels around a corner, which is a position in the face.
 vec4 gather(FaceData face, vec2 corner) {

@@ -10,8 +10,8 @@
 // is two steps of the coarsest grid that Vulkan allows, and the filter's offsets allow for it.
 const float ROUNDED_PIXELS = 0.125;
 
-// `clip` is the interpolated clip position, and `size` that of the viewport, which starts at 0. It takes derivatives, so
-// it comes before any discard.
+// `clip` is the interpolated clip position, and `size` that of the viewport, which starts at 0. It takes derivatives,
+// so it comes before any discard.
 float exact_depth(vec4 clip, vec2 size) {
     vec3 point = clip.xyz / clip.w, along_x = dFdx(point), along_y = dFdy(point);
     vec2 off = gl_FragCoord.xy / size * 2.0 - 1.0 - point.xy;

@@ -1,6 +1,6 @@
 // How the shadow mask is stored. Each tile has a list of pairs, one for each light that reaches it. A pair is wholly
-// lit, wholly dark, graded, or has a block of 16-bit codes, one for each pixel. A block is stored column by column, two codes
-// to a word, the upper pixel's in the low half.
+// lit, wholly dark, graded, or has a block of 16-bit codes, one for each pixel. A block is stored column by column, two
+// codes to a word, the upper pixel's in the low half.
 #ifndef MASK_FORMAT_GLSL
 #define MASK_FORMAT_GLSL
 #include "common.glsl"
@@ -33,7 +33,9 @@ const uint UNLISTED = 0xFFFFFFFFu;
 const uint FINDING_BITS = 3u, FINDING_MASK = (1u << FINDING_BITS) - 1u;
 
 // The bound that holds for every pixel of the pair's tile.
-Bound whole_bound(Pair pair) { return Bound(pair.findings & FINDING_MASK, greatest(pair.nearest), vec2(0.0), pair.effort); }
+Bound whole_bound(Pair pair) {
+    return Bound(pair.findings & FINDING_MASK, greatest(pair.nearest), vec2(0.0), pair.effort);
+}
 
 // The word that holds a pixel's code. `within` is the pixel's place in its tile.
 uint word_of(uint block, uvec2 within) { return ((block * TILE + within.x) * TILE + within.y) / 2u; }

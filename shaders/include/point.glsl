@@ -14,7 +14,8 @@ struct Point {
 // The pixel may lie beyond the picture, and then shows no surface.
 Point point_at(ivec2 pixel) {
     Receiver receiver = receiver_at(pixel);
-    return Point(pixel, receiver, surface_at(min(pixel, ivec2(view.size) - 1)), normalize(toward_eye(receiver.position)));
+    Surface surface = surface_at(min(pixel, ivec2(view.size) - 1));
+    return Point(pixel, receiver, surface, normalize(toward_eye(receiver.position)));
 }
 
 vec3 light_from(LightData light, float visibility, Point point) {

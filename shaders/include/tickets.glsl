@@ -54,6 +54,8 @@ void count_settled(uvec4 tallied) {
 // The same for those that found no room.
 void count_overflow(uint overflowed) {
     // The first to overflow asks for the pass that makes up for it.
-    if (overflowed > 0u && atomicAdd(counters.overflowed, overflowed) == 0u) dispatches.overflow = uvec3(view.tiles.yx, 1u);
+    if (overflowed > 0u && atomicAdd(counters.overflowed, overflowed) == 0u) {
+        dispatches.overflow = uvec3(view.tiles.yx, 1u);
+    }
 }
 #endif

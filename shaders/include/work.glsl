@@ -52,8 +52,8 @@ uint face_in(uint findings, uint part) { return findings >> FINDING_BITS * (1u +
 
 // What classification and the search have found for one part of a job.
 Bound bound_of(uint job, uint part) {
-    uint pair = jobs[job].pair;
-    return Bound(face_in(pairs[pair].findings, part), pairs[pair].nearest[part], jobs[job].layers[part], pairs[pair].effort);
+    uint pair = jobs[job].pair, face = face_in(pairs[pair].findings, part);
+    return Bound(face, pairs[pair].nearest[part], jobs[job].layers[part], pairs[pair].effort);
 }
 
 uint first_member(uvec2 members) { return members.x != 0u ? findLSB(members.x) : 32u + findLSB(members.y); }

@@ -13,7 +13,8 @@ use crate::shaders::{DrawCommand, Level, NO_COMMAND, Shape, Task, WIDEST_REGION}
 use crate::shadow::plan::{FaceJob, LightJobs};
 use crate::space::Aabb;
 
-/// The index is followed down to nodes of this many instances. Smaller ones cost the CPU more than they save the device.
+/// The index is followed down to nodes of this many instances. Smaller ones cost the CPU more than they save the
+/// device.
 const GROUP_INSTANCES: usize = 32;
 /// A light with fewer candidates than this does not try them against the walls.
 const WORTH_SCREENING: usize = 2048;

@@ -30,8 +30,8 @@ const TEXELS_PER_PIXEL: f32 = 2.0;
 /// A box with fewer pixels than this is not divided, which bounds the work by the size of the picture.
 const SMALL_PIXELS: f32 = 4096.0;
 
-/// The boxes of an open hall would cover its picture about three times. Where they would do so more often than this, the
-/// excess cannot be seen, and is not worth dividing boxes for.
+/// The boxes of an open hall would cover its picture about three times. Where they would do so more often than this,
+/// the excess cannot be seen, and is not worth dividing boxes for.
 const MOST_LAYERS: f32 = 4.0;
 
 /// One receiver's box is divided for a light until its radius is this share of its distance from the light and the eye.

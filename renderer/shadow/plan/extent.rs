@@ -51,7 +51,8 @@ impl Extent {
         (!stays).then(|| *self.size.insert(fresh))
     }
 
-    /// The most that the cache of an atlas of this size may take. The budget allows for the largest atlas and half as much again.
+    /// The most that the cache of an atlas of this size may take. The budget allows for the largest atlas and half as
+    /// much again.
     pub fn cache_for(&self, atlas: UVec2) -> UVec2 {
         let spare = self.most.element_product() / 2 * 3 - atlas.element_product();
         atlas.with_x(atlas.x.min(spare / atlas.y / SMALLEST * SMALLEST))

@@ -1,4 +1,5 @@
-//! How near to each light a caster is, which bounds the light's kernels. It is kept while nothing near the light changes.
+//! How near to each light a caster is, which bounds the light's kernels. It is kept while nothing near the light
+//! changes.
 
 use std::cell::Cell;
 

@@ -146,8 +146,8 @@ impl Source {
         limited(radius_m * (distance_m * nearest - 1.0)).min(WIDEST_KERNEL * distance_m)
     }
 
-    /// False only if no light arrives in a box at `offset` from the light, whose corners are `ball_m` from its middle. As
-    /// `reaches` in `include/lights.glsl`.
+    /// False only if no light arrives in a box at `offset` from the light, whose corners are `ball_m` from its middle.
+    /// As `reaches` in `include/lights.glsl`.
     #[inline]
     pub fn reaches(&self, offset: Vec3A, half: Vec3A, ball_m: f32) -> bool {
         let LightData { range_m, direction, cos_outer, .. } = self.data;
