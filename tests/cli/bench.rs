@@ -42,8 +42,8 @@ fn bench_reports_every_pass_in_its_table_json_and_trace() {
 fn bench_prints_the_change_from_a_baseline() {
     let folder = Folder::new();
     folder.draw("bench scene.gltf --frames 1 --animate --json report.json");
-    let table = folder.draw("bench scene.gltf --frames 1 --baseline report.json --json report.json");
+    let table = folder.draw("bench scene.gltf --frames 1 --baseline report.json --json later.json");
     assert!(table.contains("The baseline differs"), "{table}");
     assert!(table.lines().any(|line| line.starts_with("faces drawn") && line.ends_with("-100.0%")), "{table}");
-    assert_eq!(folder.json("report.json")["faces_drawn"], 0.0);
+    assert_eq!(folder.json("later.json")["faces_drawn"], 0.0);
 }

@@ -48,7 +48,7 @@ fn check_fails_just_the_cut_out_when_casters_lose_their_holes() {
 
 #[test]
 fn check_fails_when_the_lighting_pass_misreads_a_right_mask() {
-    let output = check_with_fault("shaders/lighting.comp", "stored_visibility(pair, point.pixel)", "1.0");
+    let output = check_with_fault("shaders/lighting.comp", "stored_visibility(pair, points[row].pixel)", "1.0");
     assert_eq!(cases(&output, "FAIL"), ["lighting"]);
 }
 

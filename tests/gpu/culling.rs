@@ -85,5 +85,5 @@ fn hundreds_of_lights_without_a_range_fit_the_mask_and_match_ray_tracing() {
     let stats = rig.render(&scene);
     assert!(stats.tiles_overflowed == 0 && stats.tiles_graded > stats.tiles_filtered, "{stats:?}");
     // The picture is so small that a tile spans a whole prop, which is the worst case for a graded pair.
-    limits.at_most("error", trace(&scene, size).score(&rig.last_mask(None)).error, 1.5);
+    limits.at_most("error", trace(&scene, size).score(&rig.last_mask(None)).error, 1.3);
 }

@@ -22,8 +22,9 @@ use crate::space::{Aabb, Frustum};
 
 /// Sets the balance of error and cost.
 const SIDE_PER_ROOT: f32 = 2.5;
-/// Where its neighbours are in shadow, a weak light is all that there is to see. So no light counts as less than
-/// this share, or than an equal share if that is less.
+/// Where its neighbours are in shadow, a weak light is all that there is to see. So no light counts as less than this
+/// share. Where too many lights meet for each to have that, the shares of the strong ones count for more, or the weak
+/// ones would take the atlas from them.
 const LEAST_SHARE: f32 = 0.05;
 /// No face needs more texels than this to a pixel, along each axis.
 const TEXELS_PER_PIXEL: f32 = 2.0;
@@ -303,13 +304,13 @@ impl Survey<'_> {
         let illuminance =
             |all: &[Arrival]| all.iter().map(|&at| arriving(&self.sources[at.light], at, cell).1).sum::<f32>();
         let settled = lights.settled + illuminance(&self.due);
-        let least_share = LEAST_SHARE.min(1.0 / (count + (self.stack.len() - first) as f32));
-        self.credit(cell, settled + illuminance(&self.stack[first..]), least_share);
+        let crowding = (LEAST_SHARE * (count + (self.stack.len() - first) as f32)).max(1.0).sqrt();
+        self.credit(cell, (settled + illuminance(&self.stack[first..])) / crowding);
         Inherited { first, settled, count }
     }
 
-    /// `total` is the illuminance that all lights give the cell.
-    fn credit(&mut self, cell: Cell, total: f32, least_share: f32) {
+    /// `total` is the illuminance that counts as a whole share of the cell.
+    fn credit(&mut self, cell: Cell, total: f32) {
         let Cell { half, radius_m, pixel_m, pixels, .. } = cell;
         for &arrival @ Arrival { light, offset, .. } in self.due.iter().filter(|at| self.sources[at.light].casts_shadow)
         {
@@ -318,7 +319,7 @@ impl Survey<'_> {
             let (reach, whole) =
                 (half + source.widest_kernel(offset, arrival.distance_m, radius_m), Tangents::of(lens.whole()));
             let pixels_per_tangent = distance_m.min(source.data.range_m) / pixel_m;
-            let error = pixels * (illuminance / total).max(least_share).powi(2) * pixels_per_tangent;
+            let error = pixels * (illuminance / total).max(LEAST_SHARE).powi(2) * pixels_per_tangent;
             if lens.sun_m().is_some() {
                 let (tapped, error) = (lens.tangents(0, offset, reach, whole), error * CASCADE_WEIGHT);
                 let pixels_per_tangent = pixels_per_tangent.min(MOST_PIXELS_PER_SUN_TANGENT);

@@ -33,6 +33,9 @@ pub(super) struct Held {
     pub trims: bool,
     /// A bit for each face that this frame uses.
     pub used: u32,
+    /// A bit for each face that some view's receivers fall on, in this frame and in the last. Only a face that has
+    /// served all along keeps a side and a window that it would not get afresh.
+    pub serving: [u32; 2],
     /// For each pinned face, the greatest side that it deserves in another view.
     pub pins: [Option<f32>; 6],
     pub faces: [Option<Face>; 6],
@@ -68,11 +71,25 @@ struct Sized {
 
 impl Held {
     pub fn new(lens: Lens) -> Self {
-        Self { lens, moved: false, number: 0, trims: false, used: 0, pins: [None; 6], faces: Default::default() }
+        Self {
+            lens,
+            moved: false,
+            number: 0,
+            trims: false,
+            used: 0,
+            serving: [0; 2],
+            pins: [None; 6],
+            faces: Default::default(),
+        }
     }
 
     pub fn is_pinned(&self) -> bool {
         self.pins.iter().any(Option::is_some)
+    }
+
+    /// The face, if it is to keep what it has for as long as that will do.
+    pub fn settled(&self, index: usize) -> Option<&Face> {
+        self.faces[index].as_ref().filter(|_| self.serving[1] & 1 << index != 0 || self.pins[index].is_some())
     }
 
     fn is_wanted(&self, index: usize) -> bool {
@@ -135,7 +152,7 @@ impl Holdings {
         }
         let state = |need: &Need| {
             let held = &self.sets[&need.set];
-            let (pin, has) = (held.pins[need.index], held.faces[need.index].as_ref().map(|face| face.side));
+            let (pin, has) = (held.pins[need.index], held.settled(need.index).map(|face| face.side));
             ((need.side.max(pin.unwrap_or(0.0)), has), pin.and(has))
         };
         let (wishes, pinned): (Vec<_>, Vec<_>) = needs.iter().map(state).unzip();

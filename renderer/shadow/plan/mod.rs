@@ -31,7 +31,6 @@ pub(super) use usage::Usage;
 pub use usage::{FaceResolution, SideLimit};
 
 use super::{ShadowSettings, ShadowStats};
-use crate::atlas::Window;
 use crate::error::{Limit, Result};
 use crate::scene::{LightId, LightKind, Scene, SceneIndex, Viewpoint, Walls};
 use crate::shaders::{ENDLESS_M, FaceData, LightData, MAX_LIGHTS};
@@ -159,13 +158,17 @@ impl Planner {
 
     /// Starts a frame in which no face is used yet, and those of the other views are pinned.
     fn pin(&mut self) {
-        self.holdings.sets.values_mut().for_each(|held| (held.used, held.pins) = (0, [None; 6]));
+        self.holdings
+            .sets
+            .values_mut()
+            .for_each(|held| (held.used, held.pins, held.serving) = (0, [None; 6], [0, held.serving[0]]));
         self.usages.retain(|usage| usage.strong_count() > 0);
         for usage in self.usages.iter().filter_map(Weak::upgrade) {
             for need in usage.needs() {
                 if let Some(held) =
                     self.holdings.sets.get_mut(&need.set).filter(|held| held.faces[need.index].is_some())
                 {
+                    held.serving[0] |= 1 << need.index;
                     held.pins[need.index] = Some(need.side.max(held.pins[need.index].unwrap_or(0.0)));
                 }
             }
@@ -214,9 +217,10 @@ impl Planner {
         };
         for (index, demand) in demands.iter().enumerate() {
             if demand.is_used() || (!settings.shortcuts.culling && every_face & 1 << index != 0) {
-                let current: Option<Window> = held.faces[index].as_ref().map(|face| face.window);
+                let current = held.settled(index).map(|face| face.window);
                 let window = held.pins[index].and(current).unwrap_or_else(|| demand.window(lens.whole(), current));
                 held.used |= 1 << index;
+                held.serving[0] |= u32::from(demand.is_used()) << index;
                 let unlimited_side = detail * demand.unlimited_side(window);
                 needs.push(Need { set, index, window, side: detail * demand.side(window), unlimited_side });
             }

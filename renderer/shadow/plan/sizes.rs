@@ -26,17 +26,17 @@ pub(super) fn nearest_side(deserved: f32) -> u32 {
     }
 }
 
+fn side_of((deserved, has): (f32, Option<u32>), scale: f32) -> u32 {
+    let deserved = (deserved.min(LARGEST as f32) * scale).max(SMALLEST as f32);
+    has.filter(|&side| scale > 0.0 && KEPT.contains(&(deserved / side as f32)))
+        .unwrap_or_else(|| nearest_side(deserved))
+}
+
 /// Takes what each face deserves and has. Under pressure all shrink alike, which keeps the total error least.
 /// A `detail` below 1 shrinks the room as it shrank the faces, so that it saves time under pressure too.
 /// `None` if even the smallest do not fit.
 pub(super) fn choose(faces: &[(f32, Option<u32>)], atlas: UVec2, detail: f32) -> Option<Vec<u32>> {
-    let sides = |scale: f32| {
-        faces.iter().map(move |&(deserved, has)| {
-            let deserved = (deserved.min(LARGEST as f32) * scale).max(SMALLEST as f32);
-            has.filter(|&side| scale > 0.0 && KEPT.contains(&(deserved / side as f32)))
-                .unwrap_or_else(|| nearest_side(deserved))
-        })
-    };
+    let sides = |scale: f32| faces.iter().map(move |&face| side_of(face, scale));
     let fits = |scale, share| Census::of(sides(scale)).fits(atlas, share);
     let share = FULL * f64::from(detail.min(1.0)).powi(2);
     let scales: [f32; STEPS] = std::array::from_fn(|step| STEP.powi(step as i32));
@@ -47,10 +47,13 @@ pub(super) fn choose(faces: &[(f32, Option<u32>)], atlas: UVec2, detail: f32) ->
     // The next step may be too much only for the largest faces, or for a few that are alike.
     let mut chosen = Vec::from_iter(sides(*scale));
     let mut census = Census::of(chosen.iter().copied());
+    let mut changing = Vec::from_iter((0..faces.len()).filter(|&at| first > 0 && faces[at].1 != Some(chosen[at])));
+    changing.sort_by(|&a, &b| faces[b].0.total_cmp(&faces[a].0));
     for &scale in scales[first.saturating_sub(SPARE_STEPS)..first].iter().rev() {
-        for ((side, larger), (_, has)) in chosen.iter_mut().zip(sides(scale)).zip(faces) {
-            if larger > *side && *has != Some(*side) && census.resized(*side, larger).fits(atlas, share) {
-                (census, *side) = (census.resized(*side, larger), larger);
+        for &at in &changing {
+            let larger = side_of(faces[at], scale);
+            if larger > chosen[at] && census.resized(chosen[at], larger).fits(atlas, share) {
+                (census, chosen[at]) = (census.resized(chosen[at], larger), larger);
             }
         }
     }
