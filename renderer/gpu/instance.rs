@@ -53,18 +53,26 @@ impl Instance {
             validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
         let presents = !extensions.is_empty();
         let (flags, portability) = Requirements::instance_extensions(&offered);
-        let optional = portability.into_iter().chain(has_debug_utils.then_some(debug_utils::NAME)).map(CStr::as_ptr);
-        let extensions = Vec::from_iter(extensions.iter().copied().chain(optional));
         let layers = Vec::from_iter(layer.into_iter().chain(validate.then_some(VALIDATION_LAYER)).map(CStr::as_ptr));
         let application =
             vk::ApplicationInfo::default().engine_name(c"Antumbra").api_version(Requirements::API_VERSION);
-        let info = vk::InstanceCreateInfo::default()
-            .flags(flags)
-            .application_info(&application)
-            .enabled_extension_names(&extensions)
-            .enabled_layer_names(&layers);
-        // SAFETY: the names are static C strings.
-        let raw = match unsafe { entry.create_instance(&info, None) } {
+        let create = |flags, portability: &[&CStr]| {
+            let optional = portability.iter().copied().chain(has_debug_utils.then_some(debug_utils::NAME));
+            let extensions = Vec::from_iter(extensions.iter().copied().chain(optional.map(CStr::as_ptr)));
+            let info = vk::InstanceCreateInfo::default()
+                .flags(flags)
+                .application_info(&application)
+                .enabled_extension_names(&extensions)
+                .enabled_layer_names(&layers);
+            // SAFETY: the names are static C strings.
+            unsafe { entry.create_instance(&info, None) }
+        };
+        let created = match create(flags, &portability) {
+            // RenderDoc 1.24's layer refuses portability enumeration, although the loader offers it.
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => create(Default::default(), &[]),
+            other => other,
+        };
+        let raw = match created {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if validate => return Err(Error::NoValidationLayer),
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if layer.is_some() => return Err(Error::NoRenderDoc),
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(no_driver()),
