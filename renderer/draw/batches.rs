@@ -28,7 +28,8 @@ pub(crate) struct Candidates {
 /// Members of a batch that may be seen. Near ones sort first, so that hidden pixels are seldom shaded.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Found {
-    /// Coarse, so that batches at like distances still share a draw.
+    /// That of the far side, so that floors and walls come after what stands before them. It is coarse, so that batches
+    /// at like distances still share a draw.
     remoteness: i32,
     state: (SurfaceKey, PageId, Option<InstanceId>),
     members: (usize, usize),
@@ -41,7 +42,8 @@ impl Candidates {
         let placed = |member: usize| &sight.index.all()[catalogue.shown[member].place];
         for batch in catalogue.batches.iter().filter(|batch| sight.may_see(&batch.bounds)) {
             candidates.primitives += batch.primitives;
-            let remoteness = (batch.bounds.centre() - sight.viewpoint.eye).length().log2() as i32;
+            let remoteness =
+                (batch.bounds.centre().distance(sight.viewpoint.eye) + batch.bounds.half().length()).log2() as i32;
             let mut add = |members: Range<usize>, bounds: &Aabb| {
                 let key = SurfaceKey::of(sight.scene, placed(members.start).id, sight.is_cut(bounds));
                 let state = (key, batch.showing.page, batch.showing.posed);

@@ -21,13 +21,16 @@ const JOBS_PER_BLOCK: u64 = 2;
 /// With its jobs. Smoothing needs a second copy.
 const BLOCK_BYTES: u64 =
     (2 * CODES_PER_BLOCK * size_of::<u16>() + size_of::<u32>()) as u64 + JOBS_PER_BLOCK * size_of::<Job>() as u64;
-/// The atlas, a cache of half its size, and every level of the pyramid.
-const TEXEL_BYTES: f64 = 4.0 + 2.07 + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
+/// A depth, and its share of every level of the pyramid.
+const TEXEL_BYTES: f64 = DEPTH_BYTES + (size_of::<Cell>() as f64 * 4.0 / 3.0) / (CELL * CELL) as f64;
+/// With what aligning an image may add.
+const DEPTH_BYTES: f64 = 4.04;
 /// Rows whose length is a power of two compete for the same lines of a cache, so they get this many more texels.
 pub(super) const ROW_PADDING: u32 = 16;
-/// The mask's share of the budget: the first if that gives every light a block in every tile, and otherwise the second.
-/// There are only two, so that resizing a window seldom replaces the atlas.
-const MASK_SHARES: [f64; 2] = [0.25, 0.55];
+/// The mask's share of the budget, and the cache's texels for each of the atlas's. The first is for so few lights that
+/// each could have a block in every tile. With more, a moving caster is in more of the faces. There are only two, so
+/// that resizing a window seldom replaces the atlas.
+const SHARES: [(f64, f64); 2] = [(0.25, 0.5), (0.55, 0.75)];
 /// The most of the mask's room that goes to pairs. With hundreds of lights to a tile, few pairs need a block.
 const MOST_FOR_PAIRS: f64 = 0.7;
 /// Until a frame has been counted, a tile has room for this many pairs and blocks, and as many more for each light that
@@ -58,7 +61,12 @@ impl MaskSize {
 }
 
 /// The most that the atlas and the mask may take, for a picture of the scene of that size.
-pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &Scene) -> Result<(UVec2, MaskRoom)> {
+pub(super) fn divide(
+    settings: &ShadowSettings,
+    gpu: &Gpu,
+    size: UVec2,
+    scene: &Scene,
+) -> Result<(AtlasRoom, MaskRoom)> {
     if settings.mask_share.is_some_and(|share| !(0.0..=0.9).contains(&share)) {
         return Err(Limit::MaskShare.into());
     }
@@ -73,10 +81,11 @@ pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &
     )?;
     let ample_bytes =
         tile_count as f64 * (TILE_BYTES + scene.lights().len() as u64 * (PAIR_BYTES + BLOCK_BYTES)) as f64;
-    let share = settings.mask_share.map_or(MASK_SHARES[usize::from(ample_bytes > MASK_SHARES[0] * budget)], f64::from);
+    let (share, cache_share) = SHARES[usize::from(ample_bytes > SHARES[0].0 * budget)];
+    let share = settings.mask_share.map_or(share, f64::from);
     let mask_bytes = ((share * budget) as u64).max(tile_count * TILE_BYTES + 4 * BLOCK_BYTES);
 
-    let texels = (budget - mask_bytes as f64).max(0.0) / TEXEL_BYTES;
+    let texels = (budget - mask_bytes as f64).max(0.0) / (TEXEL_BYTES + cache_share * DEPTH_BYTES);
     let most = 1 << gpu.longest_attachment_side().min(16384).ilog2();
     let height = 1 << (texels.sqrt().clamp(256.0, f64::from(most)) as u32).ilog2();
     let columns = (texels / f64::from(height) - f64::from(ROW_PADDING)) as u32 / (height / 8) * (height / 8);
@@ -90,7 +99,17 @@ pub(super) fn divide(settings: &ShadowSettings, gpu: &Gpu, size: UVec2, scene: &
     let mask_bytes = mask_bytes + (tile_count * endless * PAIR_BYTES).min(budget as u64);
     let (spare_bytes, buffer_bytes) =
         (mask_bytes - tile_count * TILE_BYTES, gpu.limits().max_storage_buffer_range.into());
-    Ok((UVec2::new((columns + ROW_PADDING).min(most), height), MaskRoom { tiles, spare_bytes, buffer_bytes }))
+    let largest = UVec2::new((columns + ROW_PADDING).min(most), height);
+    let with_cache = (f64::from(largest.element_product()) * (1.0 + cache_share)) as u32;
+    Ok((AtlasRoom { largest, with_cache }, MaskRoom { tiles, spare_bytes, buffer_bytes }))
+}
+
+/// What the budget leaves for the atlas.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct AtlasRoom {
+    pub largest: UVec2,
+    /// The texels of the atlas and its cache together.
+    pub with_cache: u32,
 }
 
 /// What the budget leaves for the mask.

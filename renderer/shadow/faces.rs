@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use glam::UVec2;
 
+use super::budget::AtlasRoom;
 use super::passes::Atlas;
 use super::plan::{Decisions, Planner};
 use super::{Quality, Shortcuts};
@@ -29,7 +30,7 @@ pub(super) struct Faces {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Terms {
     pub scene: Stamp,
-    pub largest_atlas: UVec2,
+    pub atlas_room: AtlasRoom,
     pub quality: Quality,
     pub shortcuts: Shortcuts,
 }
@@ -62,7 +63,7 @@ impl Shelf {
     pub fn take(&self) -> Faces {
         let kept = lock(&self.faces).take().filter(|faces| !faces.fates.iter().any(Fate::is_abandoned));
         let new =
-            || Faces { planner: Planner::new(self.terms.largest_atlas), atlas: None, cache: None, fates: Vec::new() };
+            || Faces { planner: Planner::new(self.terms.atlas_room), atlas: None, cache: None, fates: Vec::new() };
         Faces { fates: Vec::new(), ..kept.unwrap_or_else(new) }
     }
 

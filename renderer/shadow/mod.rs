@@ -159,9 +159,9 @@ impl ShadowSystem {
     ) -> Result<Plan> {
         self.last = None;
         receivers::check_view(viewpoint, bounds)?;
-        let (largest_atlas, room) = budget::divide(settings, self.gpu(), viewpoint.size, scene)?;
+        let (atlas_room, room) = budget::divide(settings, self.gpu(), viewpoint.size, scene)?;
         let ShadowSettings { quality, shortcuts, .. } = *settings;
-        let shelf = self.common.shelves.find(Terms { scene: scene.identity(), largest_atlas, quality, shortcuts });
+        let shelf = self.common.shelves.find(Terms { scene: scene.identity(), atlas_room, quality, shortcuts });
         let mut faces = self.shelf.insert(Arc::clone(&shelf)).take();
         let decisions = faces.planner.plan(Request { scene, viewpoint, receivers: bounds, settings })?;
         let (viewpoint, settings) = (*viewpoint, *settings);

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::slots::{Census, SMALLEST};
-use crate::shadow::budget::ROW_PADDING;
+use crate::shadow::budget::{AtlasRoom, ROW_PADDING};
 
 /// No atlas has a shorter side, unless the budget's does. Less would save under a megabyte.
 const LEAST_SIDE: u32 = 256;
@@ -19,14 +19,16 @@ const FRAMES_BEFORE_SHRINKING: u32 = 120;
 pub(super) struct Extent {
     /// The size that the budget allows.
     pub most: UVec2,
+    /// As [`AtlasRoom::with_cache`].
+    with_cache: u32,
     /// `None` before the first frame.
     size: Option<UVec2>,
     frames_too_large: u32,
 }
 
 impl Extent {
-    pub fn new(most: UVec2) -> Self {
-        Self { most, size: None, frames_too_large: 0 }
+    pub fn new(AtlasRoom { largest, with_cache }: AtlasRoom) -> Self {
+        Self { most: largest, with_cache, size: None, frames_too_large: 0 }
     }
 
     /// The sizes that an atlas may have: its height is a power of two, and its width goes in eighths of that.
@@ -51,10 +53,9 @@ impl Extent {
         (!stays).then(|| *self.size.insert(fresh))
     }
 
-    /// The most that the cache of an atlas of this size may take. The budget allows for the largest atlas and half as
-    /// much again.
+    /// The most that the cache of an atlas of this size may take.
     pub fn cache_for(&self, atlas: UVec2) -> UVec2 {
-        let spare = self.most.element_product() / 2 * 3 - atlas.element_product();
+        let spare = self.with_cache - atlas.element_product();
         atlas.with_x(atlas.x.min(spare / atlas.y / SMALLEST * SMALLEST))
     }
 }
@@ -66,8 +67,9 @@ mod tests {
     #[test]
     fn the_atlas_always_holds_its_faces_and_shrinks_only_late_and_while_drawing() {
         let most = UVec2::new(8208, 4096);
+        let room = AtlasRoom { largest: most, with_cache: most.element_product() };
         for seed in 0..50 {
-            let (mut rng, mut extent, mut size) = (fastrand::Rng::with_seed(seed), Extent::new(most), UVec2::ZERO);
+            let (mut rng, mut extent, mut size) = (fastrand::Rng::with_seed(seed), Extent::new(room), UVec2::ZERO);
             for _ in 0..20 {
                 let largest = rng.u32(1..8);
                 let slots = Vec::from_iter((0..rng.usize(0..25)).map(|_| SMALLEST << rng.u32(0..largest)));

@@ -16,6 +16,7 @@ use super::slots::{Census, Slots};
 use crate::atlas::Window;
 use crate::error::{Limit, Result};
 use crate::scene::LightId;
+use crate::shadow::budget::AtlasRoom;
 
 /// Pinned faces keep their sides while they would get within this factor of them. Past it, the atlas is made anew.
 const PINNED_SLACK: u32 = 2;
@@ -98,10 +99,9 @@ impl Held {
 }
 
 impl Holdings {
-    /// `most` is the size of the largest atlas that the budget allows.
-    pub fn new(most: UVec2) -> Self {
+    pub fn new(room: AtlasRoom) -> Self {
         let [atlas, cache] = [UVec2::ZERO; 2].map(Slots::new);
-        Self { extent: Extent::new(most), atlas, cache, sets: BTreeMap::new() }
+        Self { extent: Extent::new(room), atlas, cache, sets: BTreeMap::new() }
     }
 
     /// Frees each face that `unwanted` picks. It is told whether some view uses the face.

@@ -30,6 +30,7 @@ use source::{Setting, Source};
 pub(super) use usage::Usage;
 pub use usage::{FaceResolution, SideLimit};
 
+use super::budget::AtlasRoom;
 use super::{ShadowSettings, ShadowStats};
 use crate::error::{Limit, Result};
 use crate::scene::{LightId, LightKind, Scene, SceneIndex, Viewpoint, Walls};
@@ -84,10 +85,9 @@ pub(super) struct Planner {
 }
 
 impl Planner {
-    /// `most` is the size of the largest atlas that the budget allows.
-    pub fn new(most: UVec2) -> Self {
+    pub fn new(room: AtlasRoom) -> Self {
         let (changes, nearest, usages) = Default::default();
-        Self { holdings: Holdings::new(most), changes, nearest, usages }
+        Self { holdings: Holdings::new(room), changes, nearest, usages }
     }
 
     /// The view must have dropped its last usage. The caller must carry the plan out, or drop the planner.
