@@ -45,7 +45,7 @@ fn memory_grows_with_need_and_shrinks_again_without_changing_a_shadow() {
 
     let lamp = |at| Light::point(dvec3(f64::from(at % 8) - 3.5, 1.5, f64::from(at / 8) - 3.5), 10.0);
     let added = Vec::from_iter((0..64).map(|at| base.scene.add_light(lamp(at)).unwrap()));
-    rig.settings.size = UVec2::splat(384);
+    rig.settings.size = UVec2::splat(256);
     rig.render(&base.scene);
     let crowded = rig.offscreen.atlas().0.size;
     rig.settings.size = UVec2::splat(64);
